@@ -1,0 +1,52 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/redkit/redkit"
+)
+
+// passing lists the refusals that end by themselves.
+var passing = []string{
+	"LOADING", "TRYAGAIN", "READONLY", "CLUSTERDOWN", "MASTERDOWN", "NOREPLICAS",
+	"BUSY ", "MOVED ", "ASK ", "max number of clients",
+}
+
+// refused reports whether err proves that a request did not run: Redis
+// answered with an error, or the node that it pointed to could not be reached.
+func refused(err error) bool {
+	if netErr, ok := errors.AsType[*net.OpError](err); ok && netErr.Op == "dial" {
+		return true
+	}
+	_, answered := errors.AsType[redis.Error](err)
+	return answered || errors.Is(err, redis.ErrPoolTimeout)
+}
+
+// lasting reports whether trying again soon would end the same way.
+func lasting(err error) bool {
+	if _, answered := errors.AsType[redis.Error](err); answered {
+		return !slices.ContainsFunc(passing, func(prefix string) bool { return redis.HasErrorPrefix(err, prefix) })
+	}
+	return errors.Is(err, redis.ErrClosed)
+}
+
+var codes = map[string]error{
+	"INVALID":  redkit.ErrInvalid,
+	"NOTFOUND": redkit.ErrNotFound,
+	"CONFLICT": redkit.ErrConflict,
+}
+
+// failure is the error for one call that failed inside a script.
+func failure(message string) error {
+	code, detail, _ := strings.Cut(message, " ")
+	if kind, ok := codes[code]; ok {
+		return fmt.Errorf("%w: %s", kind, detail)
+	}
+	return errors.New(message)
+}

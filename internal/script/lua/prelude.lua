@@ -1,0 +1,175 @@
+-- The start of every script. A script serves a batch of calls, and ends with
+-- `return each(...)` or `return together(...)`.
+--
+-- KEYS[1]  the prefix of the instance's keys, with its hash tag
+-- KEYS[2]  a second key that never exists. While a slot migrates, Redis then
+--          answers TRYAGAIN instead of running the script on half of the data.
+-- ARGV     the clock of a test or '', the number of calls, the number of
+--          arguments in each, the instance's settings, then the calls
+-- Reply    the number of calls served, their failures as {call, message, ...}
+--          or 0, then the same number of values for each call served
+
+local call = redis.call
+local prefix = KEYS[1]
+local count = ARGV[2] + 0
+local width = ARGV[3] + 0
+local base = #ARGV - count * width
+local reply = {0, 0}
+local budget = 2500
+local instant, topics
+
+local function setting(i)
+  return ARGV[3 + i]
+end
+
+-- int prints an integer exactly. tostring and .. keep only 14 digits.
+local function int(n)
+  return string.format('%d', n)
+end
+
+-- clock is Redis's time in microseconds, the same for the whole batch.
+local function clock()
+  if not instant then
+    if ARGV[1] == '' then
+      local time = call('TIME')
+      instant = time[1] * 1000000 + time[2]
+    else
+      instant = ARGV[1] + 0
+    end
+  end
+  return instant
+end
+
+-- ttl is the TTL, in milliseconds, of a key that is needed for so many more
+-- microseconds. Scripts compare stored deadlines and TTLs only collect
+-- garbage, so it errs late: much later under a test's clock, which stands still.
+local function ttl(micros)
+  return int(micros / 1000 + (ARGV[1] == '' and 1000 or 3600000))
+end
+
+-- spend counts work, in rough microseconds, and says whether the script may do
+-- more. The calls that a script leaves unserved are sent again.
+local function spend(work, bytes)
+  budget = budget - work - (bytes or 0) / 128
+  return budget > 0
+end
+
+-- pack joins strings of any bytes, as Pack does in Go. split undoes it.
+local function pack(fields)
+  local packed = {}
+  for i = 1, #fields do
+    packed[i] = #fields[i] .. ':' .. fields[i]
+  end
+  -- miniredis cannot concat more than 2,500 strings at once.
+  local chunks = {}
+  for i = 1, #packed, 1000 do
+    chunks[#chunks + 1] = table.concat(packed, '', i, math.min(i + 999, #packed))
+  end
+  return table.concat(chunks)
+end
+
+local function split(packed, most)
+  local fields, n, at = {}, 0, 1
+  while at <= #packed and n ~= most do
+    local _, colon, size = string.find(packed, '^(%d+):', at)
+    if not colon or colon + size > #packed then
+      error('corrupt record', 0)
+    end
+    n = n + 1
+    at = colon + size + 1
+    fields[n] = string.sub(packed, colon + 1, at - 1)
+  end
+  return fields
+end
+
+-- variadic runs a command on a key and a list of any length, in chunks that
+-- unpack can take and that keep pairs whole. It joins list replies and adds up
+-- integer ones.
+local function variadic(command, key, list)
+  local result = {}
+  for i = 1, #list, 2000 do
+    local part = call(command, key, unpack(list, i, math.min(i + 1999, #list)))
+    if i == 1 then
+      result = part
+    elseif type(part) == 'number' then
+      result = result + part
+    else
+      for j = 1, #part do
+        result[i + j - 1] = part[j]
+      end
+    end
+  end
+  return result
+end
+
+-- wake tells listeners about a topic, in one message after the batch.
+local function wake(topic)
+  topics = topics or {}
+  if not topics[topic] then
+    topics[topic] = true
+    topics[#topics + 1] = topic
+  end
+end
+
+-- fail ends the present call, which must not have written yet. The code is
+-- INVALID, NOTFOUND or CONFLICT.
+local function fail(code, message)
+  error(code .. ' ' .. message, 0)
+end
+
+-- reject records the failure of call i.
+local function reject(i, failure)
+  if reply[2] == 0 then
+    reply[2] = {}
+  end
+  table.insert(reply[2], i)
+  table.insert(reply[2], type(failure) == 'table' and failure.err or tostring(failure))
+end
+
+local function finish(served)
+  local failures = reply[2]
+  for i = 2, failures == 0 and 0 or #failures, 2 do
+    -- A server that refuses one write for these reasons has refused them all.
+    -- As the script's own error, it makes the client reconnect and retry.
+    local refusal = string.match(failures[i], 'READONLY .*') or string.match(failures[i], 'NOREPLICAS .*')
+    if refusal then
+      return {err = string.match(refusal, '[^\r\n]*')}
+    end
+  end
+  if topics then
+    -- Only a hint, so an ACL that forbids it does not fail the writes.
+    redis.pcall('PUBLISH', prefix .. 'wake', pack(topics))
+  end
+  reply[1] = served
+  return reply
+end
+
+-- each serves the batch with a function that takes one call's arguments and
+-- returns one value, which may be a list.
+local function each(serve)
+  local served, at = 0, base
+  repeat
+    local ok, value = pcall(serve, unpack(ARGV, at + 1, at + width))
+    served = served + 1
+    at = at + width
+    if not ok then
+      reject(served, value)
+    end
+    reply[2 + served] = ok and value or false
+  until served == count or not spend(5)
+  return finish(served)
+end
+
+-- together serves the batch with a function that reads the calls from ARGV,
+-- after base, appends to reply, and returns how many calls it served.
+local function together(serve)
+  local ok, served = pcall(serve)
+  if ok then
+    return finish(served)
+  end
+  reply = {0, 0}
+  for i = 1, count do
+    reject(i, served)
+  end
+  return finish(count)
+end

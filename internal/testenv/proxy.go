@@ -1,0 +1,149 @@
+package testenv
+
+import (
+	"bytes"
+	"net"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// A Proxy stands between clients and a server, and makes network faults.
+type Proxy struct {
+	Addr string
+
+	target   string
+	delay    time.Duration
+	listener net.Listener
+	dropNext atomic.Bool
+	silent   atomic.Bool
+	mu       sync.Mutex
+	links    map[*link]bool
+}
+
+type link struct {
+	client, server net.Conn
+	scripting      atomic.Bool // the last request was a script
+	silent         atomic.Bool
+}
+
+// NewProxy starts a proxy to target that ends with the test.
+func NewProxy(t testing.TB, target string) *Proxy {
+	t.Helper()
+	p, err := StartProxy(target, 0)
+	require.NoError(t, err)
+	t.Cleanup(p.Close)
+	return p
+}
+
+// StartProxy starts a proxy to target that adds delay to each round trip.
+func StartProxy(target string, delay time.Duration) (*Proxy, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	p := &Proxy{Addr: listener.Addr().String(), target: target, delay: delay, listener: listener, links: map[*link]bool{}}
+	go func() {
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go p.serve(client)
+		}
+	}()
+	return p, nil
+}
+
+// DropNextReply closes the connection of the next script that the server has
+// run, in place of passing its reply on.
+func (p *Proxy) DropNextReply() { p.dropNext.Store(true) }
+
+// Cut closes every open connection.
+func (p *Proxy) Cut() { p.eachLink((*link).close) }
+
+// Silence makes the open connections, and new ones until Resume, swallow
+// everything for good without closing.
+func (p *Proxy) Silence() {
+	p.silent.Store(true)
+	p.eachLink(func(l *link) { l.silent.Store(true) })
+}
+
+// Resume lets new connections work again.
+func (p *Proxy) Resume() { p.silent.Store(false) }
+
+// Close ends the proxy.
+func (p *Proxy) Close() {
+	_ = p.listener.Close()
+	p.Cut()
+}
+
+func (p *Proxy) eachLink(do func(*link)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for l := range p.links {
+		do(l)
+	}
+}
+
+func (l *link) close() {
+	_ = l.client.Close()
+	_ = l.server.Close()
+}
+
+func (p *Proxy) serve(client net.Conn) {
+	server, err := net.Dial("tcp", p.target)
+	if err != nil {
+		_ = client.Close()
+		return
+	}
+	l := &link{client: client, server: server}
+	p.mu.Lock()
+	p.links[l] = true
+	l.silent.Store(p.silent.Load())
+	p.mu.Unlock()
+
+	go l.pump(client, server, 0, func(request []byte) bool {
+		if request[0] == '*' {
+			l.scripting.Store(bytes.Contains(request[:min(len(request), 24)], []byte("eval")))
+		}
+		return true
+	})
+	l.pump(server, client, p.delay, func(reply []byte) bool {
+		return !l.scripting.Load() || reply[0] == '-' || !p.dropNext.CompareAndSwap(true, false)
+	})
+
+	p.mu.Lock()
+	delete(p.links, l)
+	p.mu.Unlock()
+}
+
+// pump copies one direction until it fails or pass returns false. Each chunk is
+// delayed from its own arrival, so that delays overlap as on a long wire.
+func (l *link) pump(from, to net.Conn, delay time.Duration, pass func([]byte) bool) {
+	type chunk struct {
+		data []byte
+		due  time.Time
+	}
+	wire := make(chan chunk, 256)
+	defer close(wire)
+	go func() {
+		defer l.close()
+		for c := range wire {
+			time.Sleep(time.Until(c.due))
+			_, _ = to.Write(c.data)
+		}
+	}()
+	for buffer := make([]byte, 64<<10); ; {
+		n, err := from.Read(buffer)
+		if err != nil || !pass(buffer[:n]) {
+			return
+		}
+		if !l.silent.Load() {
+			wire <- chunk{bytes.Clone(buffer[:n]), time.Now().Add(delay)}
+		}
+	}
+}

@@ -1,0 +1,154 @@
+// Package testenv runs the project's behaviour suites on miniredis and on real
+// servers, which it starts on loopback, with a clock that the test moves.
+package testenv
+
+import (
+	"context"
+	"strconv"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/alicebob/miniredis/v2"
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/redkit/redkit/internal/lostreply"
+	"github.com/redkit/redkit/keys"
+)
+
+// Start is where the clock stands at first. Its 16 digits of microseconds show
+// up any place where Lua rounds to 14.
+var Start = time.Date(2026, time.January, 5, 12, 0, 0, 123457000, time.UTC)
+
+// OddIDs are distinct ids that break careless key, glob or Lua handling.
+var OddIDs = []string{
+	"a", "A", "a:b", "a%3Ab", "{a}", "}", "{}", "*", "a?[b]\\", "a\x00b", "a\x00c", "\xff\xfe",
+	" ", "a\r\nb", "%", "%s%d", "3:abc", "010", "1e9", "~cache", "ünï☃", "a.b",
+}
+
+// An Env is an empty server for one test.
+type Env struct {
+	Client    redis.UniversalClient
+	Namespace keys.Space // for Options.Namespace
+	Addr      string
+	Server    *Server // nil on miniredis
+
+	t       *testing.T
+	mini    *miniredis.Miniredis
+	now     atomic.Int64 // Unix microseconds, or 0 once the clock runs by itself
+	scripts atomic.Int64
+	lose    lostreply.Hook
+	schemas []*keys.Schema
+}
+
+// Run runs test on miniredis and on a real server, in parallel with other tests.
+func Run(t *testing.T, test func(t *testing.T, env *Env)) {
+	t.Helper()
+	t.Parallel()
+	t.Run("miniredis", func(t *testing.T) {
+		mini := miniredis.RunT(t)
+		mini.SetTime(Start)
+		test(t, newEnv(t, &Env{Addr: mini.Addr(), mini: mini}))
+	})
+	t.Run("redis", func(t *testing.T) { test(t, Real(t)) })
+}
+
+// Real returns an Env on a real server, started with args.
+func Real(t *testing.T, args ...string) *Env {
+	t.Helper()
+	server := NewServer(t, args...)
+	return newEnv(t, &Env{Addr: server.Addr, Server: server})
+}
+
+func newEnv(t *testing.T, e *Env) *Env {
+	e.t, e.Namespace = t, keys.New("test")
+	e.now.Store(Start.UnixMicro())
+	e.Client = e.Connect(&redis.Options{Addr: e.Addr})
+	t.Cleanup(func() {
+		if len(e.schemas) == 0 || t.Failed() {
+			return
+		}
+		report, err := keys.Audit(context.Background(), e.Client, keys.Space{}, e.schemas...)
+		require.NoError(t, err)
+		report.Usage = nil
+		assert.Zero(t, report, "audit")
+	})
+	return e
+}
+
+// Connect returns another client on the Env's clock, closed with the test.
+func (e *Env) Connect(o *redis.Options) *redis.Client {
+	client := redis.NewClient(o)
+	client.AddHook(hook{&e.lose, e})
+	e.t.Cleanup(func() { _ = client.Close() })
+	return client
+}
+
+// Proxied returns a client whose connections go through a proxy.
+func (e *Env) Proxied() (*redis.Client, *Proxy) {
+	proxy := NewProxy(e.t, e.Addr)
+	return e.Connect(&redis.Options{Addr: proxy.Addr}), proxy
+}
+
+// Audit makes the test end by checking that every key on the server is in one
+// of the schemas given here.
+func (e *Env) Audit(schema *keys.Schema) { e.schemas = append(e.schemas, schema) }
+
+// Keys returns every key on the server. A real server's TTLs do not follow the
+// test's clock, so its timed keys stay after Advance.
+func (e *Env) Keys() []string {
+	e.t.Helper()
+	all, err := e.Client.Keys(context.Background(), "*").Result()
+	require.NoError(e.t, err)
+	return all
+}
+
+// Now returns the time that scripts see, while the clock is frozen.
+func (e *Env) Now() time.Time { return time.UnixMicro(e.now.Load()).UTC() }
+
+// Advance moves the frozen clock.
+func (e *Env) Advance(d time.Duration) {
+	e.now.Add(d.Microseconds())
+	if e.mini != nil {
+		e.mini.FastForward(max(d, 0))
+		e.mini.SetTime(e.Now())
+	}
+}
+
+// Unfreeze makes scripts see the real time. Call it before anything is stored.
+func (e *Env) Unfreeze() {
+	e.now.Store(0)
+	if e.mini != nil {
+		e.mini.SetTime(time.Time{})
+		e.mini.ClockTTL(true)
+	}
+}
+
+// LoseNextReply makes the next write run and return ErrOutcomeUnknown.
+func (e *Env) LoseNextReply() { e.lose.Arm() }
+
+// Scripts returns how many script calls the Env's clients have made.
+func (e *Env) Scripts() int { return int(e.scripts.Load()) }
+
+// hook counts scripts, and puts the test's clock in their ARGV[1].
+type hook struct {
+	*lostreply.Hook
+	env *Env
+}
+
+func (h hook) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return h.Hook.ProcessHook(func(ctx context.Context, cmd redis.Cmder) error {
+		if cmd.Name() == "evalsha" {
+			h.env.scripts.Add(1)
+		}
+		const clockArg = 5 // after the command, the script, and two keys with their count
+		args, now := cmd.Args(), h.env.now.Load()
+		isScript := cmd.Name() == "evalsha" || cmd.Name() == "eval"
+		if isScript && h.env.mini == nil && now != 0 && len(args) > clockArg && args[clockArg] == "" {
+			args[clockArg] = strconv.FormatInt(now, 10)
+		}
+		return next(ctx, cmd)
+	})
+}

@@ -1,0 +1,61 @@
+package keys
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/redkit/redkit/internal/script"
+)
+
+// scan calls visit with the keys of s on every master, a page at a time. As
+// with SCAN, a key can come twice.
+func scan(ctx context.Context, rdb redis.UniversalClient, s Space, visit func(page []string) error) error {
+	nodes, err := script.Await(ctx, func() ([]redis.Cmdable, error) { return masters(ctx, rdb) })
+	if err != nil {
+		return err
+	}
+	for _, node := range nodes {
+		for cursor, more := uint64(0), true; more; more = cursor != 0 {
+			cmd, err := script.Await(ctx, func() (*redis.ScanCmd, error) {
+				cmd := node.Scan(ctx, cursor, s.String()+"*", 1000)
+				return cmd, cmd.Err()
+			})
+			if err != nil {
+				return err
+			}
+			var page []string
+			page, cursor = cmd.Val()
+			page = slices.DeleteFunc(page, func(key string) bool { return !s.contains(key) })
+			if len(page) == 0 {
+				continue
+			}
+			if err := visit(page); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func masters(ctx context.Context, rdb redis.UniversalClient) ([]redis.Cmdable, error) {
+	cluster, ok := rdb.(interface {
+		ForEachMaster(context.Context, func(context.Context, *redis.Client) error) error
+	})
+	if !ok {
+		return []redis.Cmdable{rdb}, nil
+	}
+	var (
+		mu    sync.Mutex
+		nodes []redis.Cmdable
+	)
+	err := cluster.ForEachMaster(ctx, func(_ context.Context, node *redis.Client) error {
+		mu.Lock()
+		defer mu.Unlock()
+		nodes = append(nodes, node)
+		return nil
+	})
+	return nodes, err
+}
