@@ -122,6 +122,13 @@ func (r *Reply) Duration() time.Duration { return time.Duration(r.Int64()) * tim
 // None reads nothing, for an operation with no result.
 func (*Reply) None() struct{} { return struct{}{} }
 
+// IsList reports whether the next value is a nested list.
+func (r *Reply) IsList() bool {
+	ahead := Reply{values: r.values}
+	_, ok := next[[]any](&ahead)
+	return ok
+}
+
 // List reads a nested list.
 func (r *Reply) List() Reply {
 	list, ok := next[[]any](r)

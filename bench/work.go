@@ -1,0 +1,148 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// names are the distinct keys that the work is spread over.
+var names = func() []string {
+	all := make([]string, 10_000)
+	for i := range all {
+		all[i] = "user-" + strconv.Itoa(i)
+	}
+	return all
+}()
+
+// A work is an operation to repeat, and the proof that it was really done.
+type work struct {
+	do     func(ctx context.Context, key string) error
+	verify func(ctx context.Context, calls int) error
+}
+
+type result struct {
+	perSecond float64
+	p50, p99  time.Duration
+	allocs    float64       // for each operation
+	serverCPU time.Duration // for each operation
+}
+
+func (w work) time(ctx context.Context, admin *redis.Client, callers int) (result, error) {
+	warmUp, err := w.repeat(ctx, callers, *span/10)
+	if err != nil {
+		return result{}, err
+	}
+	got, err := observe(ctx, admin, func() ([]time.Duration, int, error) {
+		latencies, err := w.repeat(ctx, callers, *span)
+		if err == nil {
+			warmUp = append(warmUp, latencies...)
+		}
+		return latencies, len(latencies), err
+	})
+	if err != nil {
+		return result{}, err
+	}
+	return got, w.verify(ctx, len(warmUp))
+}
+
+// observe times run, which returns its latencies and its number of operations.
+func observe(ctx context.Context, admin *redis.Client, run func() ([]time.Duration, int, error)) (result, error) {
+	var before, after runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&before)
+	cpuBefore, errBefore := serverCPU(ctx, admin)
+	start := time.Now()
+	latencies, n, err := run()
+	took := time.Since(start)
+	cpuAfter, errAfter := serverCPU(ctx, admin)
+	runtime.ReadMemStats(&after)
+	if err := errors.Join(err, errBefore, errAfter); err != nil {
+		return result{}, err
+	}
+	got := result{
+		perSecond: float64(n) / took.Seconds(),
+		allocs:    float64(after.Mallocs-before.Mallocs) / float64(n),
+		serverCPU: (cpuAfter - cpuBefore) / time.Duration(n),
+	}
+	if slices.Sort(latencies); len(latencies) > 0 {
+		got.p50, got.p99 = latencies[len(latencies)/2], latencies[len(latencies)*99/100]
+	}
+	return got, nil
+}
+
+// repeat keeps the callers busy for d, and returns the time of each call.
+func (w work) repeat(ctx context.Context, callers int, d time.Duration) ([]time.Duration, error) {
+	latencies, errs := make([][]time.Duration, callers), make([]error, callers)
+	start := time.Now()
+	var group sync.WaitGroup
+	for i := range callers {
+		group.Go(func() {
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			var own []time.Duration
+			for began := time.Since(start); errs[i] == nil; {
+				if err := w.do(ctx, names[rand.N(len(names))]); err != nil {
+					errs[i] = err
+				}
+				ended := time.Since(start)
+				own = append(own, ended-began)
+				if began = ended; ended >= d {
+					break
+				}
+			}
+			latencies[i] = own
+		})
+	}
+	group.Wait()
+	return slices.Concat(latencies...), errors.Join(errs...)
+}
+
+func serverCPU(ctx context.Context, admin *redis.Client) (time.Duration, error) {
+	info := admin.InfoMap(ctx, "cpu")
+	user, errUser := time.ParseDuration(info.Item("CPU", "used_cpu_user") + "s")
+	system, errSystem := time.ParseDuration(info.Item("CPU", "used_cpu_sys") + "s")
+	return user + system, errors.Join(info.Err(), errUser, errSystem)
+}
+
+// addsUp returns a verify that checks that each call counted once under a name.
+func addsUp(count func(ctx context.Context, key string) (int, error)) func(context.Context, int) error {
+	return func(ctx context.Context, calls int) error {
+		const readers = 50
+		var (
+			group  sync.WaitGroup
+			counts [readers]int
+			errs   [readers]error
+		)
+		for i := range readers {
+			group.Go(func() {
+				for j := i; j < len(names) && errs[i] == nil; j += readers {
+					var n int
+					n, errs[i] = count(ctx, names[j])
+					counts[i] += n
+				}
+			})
+		}
+		group.Wait()
+		total := 0
+		for _, n := range counts {
+			total += n
+		}
+		return errors.Join(append(errs[:], expect("calls", total, calls))...)
+	}
+}
+
+func expect(what string, got, want int) error {
+	if got != want {
+		return fmt.Errorf("the server holds %d %s, not %d", got, what, want)
+	}
+	return nil
+}
