@@ -1,0 +1,109 @@
+package routing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"time"
+
+	"github.com/redkit/redkit"
+	"github.com/redkit/redkit/internal/instance"
+	"github.com/redkit/redkit/internal/urlpath"
+)
+
+// HandlerOptions adjusts [Table.Handler].
+type HandlerOptions struct {
+	// NotFound serves the paths that have no route. The default is
+	// [http.NotFound].
+	NotFound http.Handler
+
+	// OnError is told the cause of each 500 and 503, which the visitor never sees.
+	OnError func(*http.Request, error)
+
+	// RedirectCacheControl is the Cache-Control header of redirects. The default
+	// is "no-cache": a browser that remembers a redirect loops when the page
+	// moves back.
+	RedirectCacheControl string
+
+	// Timeout is how long a request waits for Redis before it gets a 503. Zero
+	// or less means two seconds. It does not limit the named handlers.
+	Timeout time.Duration
+}
+
+// Handler serves each request with the handler that its route names, which
+// reads the route's Params with Request.PathValue. Mount it at "/", so that the
+// mux's own patterns win and never wait for Redis.
+//
+// An old path redirects with its query: 301 for GET and HEAD, and otherwise
+// 308, which keeps the method and body. If Redis fails the answer is 503, so
+// that crawlers do not drop the page. A route whose handler is not in handlers
+// gets a 500.
+func (t *Table) Handler(handlers map[string]http.Handler, o *HandlerOptions) http.Handler {
+	opts := instance.Options(o)
+	if opts.NotFound == nil {
+		opts.NotFound = http.NotFoundHandler()
+	}
+	opts.RedirectCacheControl = cmp.Or(opts.RedirectCacheControl, "no-cache")
+	opts.Timeout = cmp.Or(max(opts.Timeout, 0), 2*time.Second)
+	return &dispatcher{opts, t, maps.Clone(handlers)}
+}
+
+type dispatcher struct {
+	HandlerOptions
+	table    *Table
+	handlers map[string]http.Handler
+}
+
+func (d *dispatcher) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), d.Timeout)
+	match, status, err := d.table.resolve(ctx, urlpath.Requested(r.URL))
+	cancel()
+	switch {
+	case errors.Is(err, redkit.ErrNotFound), errors.Is(err, redkit.ErrInvalid):
+		d.NotFound.ServeHTTP(w, r)
+	case err != nil:
+		d.fail(w, r, http.StatusServiceUnavailable, err)
+	case match.RedirectTo != "":
+		d.redirect(w, r, match.RedirectTo, status)
+	default:
+		d.serve(w, r, match)
+	}
+}
+
+func (d *dispatcher) serve(w http.ResponseWriter, r *http.Request, match Match) {
+	handler := d.handlers[match.Route.Handler]
+	if handler == nil {
+		d.fail(w, r, http.StatusInternalServerError,
+			fmt.Errorf("routing: Handler: %s leads to %q, which is not among the handlers", match.Path, match.Route.Handler))
+		return
+	}
+	if len(match.Route.Params) > 0 {
+		r = r.Clone(r.Context())
+		for name, value := range match.Route.Params {
+			r.SetPathValue(name, value)
+		}
+	}
+	handler.ServeHTTP(w, r)
+}
+
+func (d *dispatcher) redirect(w http.ResponseWriter, r *http.Request, to string, status int) {
+	if r.URL.RawQuery != "" {
+		to += "?" + r.URL.RawQuery
+	}
+	if status == http.StatusMovedPermanently && r.Method != http.MethodGet && r.Method != http.MethodHead {
+		status = http.StatusPermanentRedirect
+	}
+	w.Header().Set("Cache-Control", d.RedirectCacheControl)
+	http.Redirect(w, r, to, status)
+}
+
+func (d *dispatcher) fail(w http.ResponseWriter, r *http.Request, status int, cause error) {
+	if d.OnError != nil {
+		d.OnError(r, cause)
+	}
+	w.Header().Set("Cache-Control", "no-store")
+	http.Error(w, http.StatusText(status), status)
+}
