@@ -25,7 +25,7 @@ var (
 var limiters = instance.Declare("throttle: New", "throttle",
 	keys.Layout{Template: "use:<key>", Type: keys.String, Expires: true,
 		Description: "The key's counters, each as `<id> <deadline> <numbers>;`."},
-	keys.Layout{Template: "log:<key>:<counter>", Type: keys.List, Expires: true,
+	keys.Layout{Template: "use:<key>:<counter>", Type: keys.List, Expires: true,
 		Description: "The time of each use in a sliding window, oldest first."},
 )
 
@@ -83,7 +83,8 @@ func (l *Limiter) Peek(ctx context.Context, key string) (Result, error) {
 }
 
 func (l *Limiter) decide(ctx context.Context, op *script.Op[Result], key string, cost int) (Result, error) {
-	result, err := op.Do(ctx, l.in.Slot(key), instance.AnyKey(key), l.plan(cost))
+	slot, name := l.record(key)
+	result, err := op.Do(ctx, slot, name, l.plan(cost))
 	if err == nil {
 		result.sum(l.policy)
 	}
@@ -98,4 +99,11 @@ func (l *Limiter) plan(cost int) script.Arg {
 		return script.Invalid("a cost of %d can never fit; it must be from 0 to %d", cost, l.capacity)
 	}
 	return script.Raw(strconv.Itoa(cost) + l.planOne[1:])
+}
+
+// record returns where the counters of key are. The name is joined here, where
+// it costs Redis nothing.
+func (l *Limiter) record(key string) (*script.Slot, script.Arg) {
+	slot := l.in.Slot(key)
+	return slot, instance.AnyKey(key).Map(func(part string) string { return slot.Prefix() + "use:" + part })
 }

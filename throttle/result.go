@@ -35,12 +35,12 @@ type Standing struct {
 }
 
 func readResult(r *script.Reply) Result {
-	result := Result{At: r.Time()}
+	result := Result{At: r.Clock()}
 	if r.IsList() {
 		list := r.List()
 		result.Policies = script.All(readStanding)(&list)
 	} else {
-		result.Policies = []Standing{readStanding(r)}
+		result.Policies = []Standing{{Remaining: r.Int(), ResetAfter: r.Duration()}}
 	}
 	return result
 }

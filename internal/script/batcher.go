@@ -29,6 +29,7 @@ type call struct {
 	out     bool // part of a request that may have run
 	settled bool
 	values  []any
+	clock   int64
 	err     error
 }
 
@@ -180,6 +181,7 @@ func (q *batcher) leave(b *batch, i int) bool {
 
 // lane sends batches until none is waiting.
 func (q *batcher) lane() {
+	growStack(0)
 	q.mu.Lock()
 	for len(q.waiting) > 0 {
 		b := q.waiting[0]
@@ -223,4 +225,13 @@ func (q *batcher) observe(took time.Duration, alone bool) {
 	case alone:
 		q.roundTrip += (took - q.roundTrip) / 8
 	}
+}
+
+// growStack makes room for go-redis's calls while the stack is nearly empty.
+// Growing it in the middle of them costs a lone call several microseconds.
+//
+//go:noinline
+func growStack(i int) byte {
+	var room [8 << 10]byte
+	return room[i]
 }

@@ -15,6 +15,7 @@ var errCorrupt = errors.New("corrupt record")
 type Reply struct {
 	values []any
 	packed string
+	clock  int64
 	parent *Reply
 	err    error
 }
@@ -34,6 +35,9 @@ func (r *Reply) Fail(err error) {
 		}
 	}
 }
+
+// Clock returns the time that the script got from clock, if it asked.
+func (r *Reply) Clock() time.Time { return time.UnixMicro(r.clock).UTC() }
 
 // More reports whether values are left.
 func (r *Reply) More() bool { return len(r.values) > 0 || r.packed != "" }

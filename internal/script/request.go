@@ -131,23 +131,23 @@ func (r *request) settle(values []any) bool {
 		r.fail(fmt.Errorf("unexpected reply from Redis: %d values for %d calls", len(values), len(r.calls)))
 		return true
 	}
-	each := (len(values) - 2) / served
+	notes := reply.List()
+	clock, each := notes.Int64(), (len(values)-2)/served
 	for n, i := range r.calls {
 		c := &r.b.calls[i]
 		if n >= served {
 			c.out = false
 			continue
 		}
-		c.settled, c.values = true, values[2+n*each:2+(n+1)*each]
+		c.settled, c.clock, c.values = true, clock, values[2+n*each:2+(n+1)*each]
 		if each == 1 {
 			if list, ok := c.values[0].([]any); ok {
 				c.values = list
 			}
 		}
 	}
-	list, _ := values[1].([]any)
-	for failures := (Reply{values: list}); failures.More(); {
-		if n, message := failures.Int(), failures.Text(); n >= 1 && n <= served {
+	for notes.More() {
+		if n, message := notes.Int(), notes.Text(); n >= 1 && n <= served {
 			r.b.calls[r.calls[n-1]].err = failure(message)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	_ "embed"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
@@ -28,7 +29,7 @@ var Idempotency string
 func Files(fsys fs.FS, common ...string) func(names ...string) string {
 	return func(names ...string) string {
 		var source strings.Builder
-		for _, name := range append(common[:len(common):len(common)], names...) {
+		for _, name := range slices.Concat(common, names) {
 			text, err := fs.ReadFile(fsys, "lua/"+name+".lua")
 			if err != nil {
 				panic(err)
@@ -113,7 +114,7 @@ func (op *Op[T]) result(b *batch, i int) (T, error) {
 	if c.err != nil {
 		return zero, op.wrap(c.err)
 	}
-	reply := Reply{values: c.values}
+	reply := Reply{values: c.values, clock: c.clock}
 	result := op.decode(&reply)
 	if reply.err != nil {
 		return zero, op.wrap(reply.err)

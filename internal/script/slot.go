@@ -29,6 +29,9 @@ func NewSlot(rdb redis.UniversalClient, prefix string, settings ...Arg) *Slot {
 // Client returns the slot's client.
 func (s *Slot) Client() redis.UniversalClient { return s.rdb }
 
+// Prefix returns what the slot's keys start with.
+func (s *Slot) Prefix() string { return s.prefix }
+
 // Channel returns the channel on which Lua's wake publishes.
 func (s *Slot) Channel() string { return s.prefix + "wake" }
 

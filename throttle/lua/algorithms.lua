@@ -1,5 +1,5 @@
--- The algorithms. Each takes a rule, a key, a cost, whether to charge it, and
--- the numbers of the key's counter, which are nil once its deadline has passed.
+-- The algorithms. Each takes a rule, a record's name, a cost, whether to charge it,
+-- and the numbers of the key's counter, which are nil past its deadline.
 -- It returns what remains, the wait until the cost fits (0 if it does), and the
 -- time until the counter is clear. If the counter changed, its new text follows.
 
@@ -22,8 +22,8 @@ end
 -- Counter: deadline, used, time of the oldest use. A list beside it has the
 -- time of each use. It is read from its end, so what lies before the uses that
 -- the counter knows of does no harm.
-local function slidingWindow(rule, key, cost, charge, ends, used, oldest)
-  local log = prefix .. 'log:' .. key .. ':' .. rule.id
+local function slidingWindow(rule, name, cost, charge, ends, used, oldest)
+  local log = name .. ':' .. rule.id
   local function newest(n)
     spend(3)
     return (call('LINDEX', log, int(-n)) or 0) + 0
@@ -126,8 +126,10 @@ local function tokenBucket(rule, _, cost, charge, ends, rounded, rate)
   return remaining, wait, full, changed and format(rule.text, now + full, by, rule.rate)
 end
 
-local algorithms = {
-  f = {fixedWindow, ' (%d+) (%d+);', ' %d %d;'},
-  s = {slidingWindow, ' (%d+) (%d+) (%d+);', ' %d %d %d;'},
-  b = {tokenBucket, ' (%d+) (%d+) (%d+);', ' %d %d %d;'},
-}
+-- algorithm returns a function, and how to read and print its counter's numbers.
+local function algorithm(letter)
+  if letter == 'f' then
+    return fixedWindow, ' (%d+) (%d+);', ' %d %d;'
+  end
+  return letter == 'b' and tokenBucket or slidingWindow, ' (%d+) (%d+) (%d+);', ' %d %d %d;'
+end

@@ -1,80 +1,75 @@
 -- Charges a cost to all of a key's rules, or to none.
 --
--- Keys   use:<key>, log:<key>:<counter>
--- Call   key, plan
--- Reply  the time; then what remains, the wait and the reset. For a plan of
---        several rules, a list of those three for each, and two unused values.
+-- Keys   use:<key>, use:<key>:<counter>
+-- Call   the name of the record, plan
+-- Reply  what remains and the reset, if the usual case allowed the call. Else a
+--        list of what remains, the wait and the reset of each rule, and a 0.
 
-local stored = {}
-local ttls = {}
+local lastMicros, lastTTL
 
-local function save(name, record, micros)
-  local expiry = ttls[micros]
-  if not expiry then
-    expiry = ttl(micros)
-    ttls[micros] = expiry
+local function save(name, record, micros, exists)
+  -- Many keys of a batch expire in the same second, and printing is slow.
+  micros = micros - micros % 1e6 + 1e6
+  if micros ~= lastMicros then
+    lastMicros, lastTTL = micros, ttl(micros)
   end
-  if stored[name] then
-    call('SET', name, record, 'PX', expiry)
-  elseif not call('SET', name, record, 'PX', expiry, 'NX') then
+  if exists then
+    call('SET', name, record, 'PX', lastTTL)
+  elseif not call('SET', name, record, 'PX', lastTTL, 'NX') then
     -- MGET reads a key of another type as missing.
     error('WRONGTYPE the record is not a string', 0)
   end
-  stored[name] = record
 end
 
-local function repair(name, record)
-  if call('PTTL', name) == -1 then
+-- allow returns the two values of the reply, and the record if it changed.
+local function allow(name, plan, record)
+  local rule, cost = plan[1], plan.cost
+  local ends, a, b, standing, counter, reset
+  if record then
+    ends, a, b = match(record, rule.alone)
+  end
+  if plan.simple and (ends or not record) then
+    -- The usual case, one rule and no other counter, needs only one pass.
+    ends = ends and ends + 0
+    if ends and ends <= now then
+      ends, a, b = nil, nil, nil
+    end
+    local remaining, wait
+    remaining, wait, reset, counter = rule.step(rule, name, cost, true, ends, a, b)
+    standing = wait == 0 and remaining or {remaining, wait, reset}
+  else
+    spend(10 * #plan)
+    local changed
+    standing, changed = decide(plan, name, record or '', true)
+    if next(changed) then
+      counter, reset = rewrite(record or '', changed)
+    end
+  end
+  if counter then
+    save(name, counter, reset, record)
+  elseif record and call('PTTL', name) == -1 then
     local _, micros = rewrite(record, {})
     call('PEXPIRE', name, ttl(micros))
   end
-end
-
-local function allow(name, key, plan)
-  local record = stored[name] or ''
-  local rule, cost = plan[1], plan.cost
-  local from, to, ends, a, b = find(record, rule.pattern)
-  if plan[2] or cost == 0 or record ~= '' and (from ~= 1 or to ~= #record) then
-    spend(10 * #plan)
-    local standing, changed = decide(plan, key, record, true)
-    if next(changed) then
-      save(name, rewrite(record, changed))
-    else
-      repair(name, record)
-    end
-    return standing, 0, 0
-  end
-  -- The usual case, one rule and no other counter, needs only one pass.
-  ends = ends and ends + 0
-  if ends and ends <= now then
-    ends, a, b = nil, nil, nil
-  end
-  local remaining, wait, reset, counter = rule.step(rule, key, cost, true, ends, a, b)
-  if counter then
-    save(name, counter, reset)
-  else
-    repair(name, record)
-  end
-  return remaining, wait, reset
+  return standing, reset or 0, counter
 end
 
 return together(function()
-  local names, ARGV = {}, ARGV
+  local names, written, ARGV, pcall, reply = {}, {}, ARGV, pcall, reply
   for i = 1, count do
-    names[i] = records .. ARGV[base + 2 * i - 1]
+    names[i] = ARGV[base + 2 * i - 1]
   end
   local found = call('MGET', unpack(names))
   for i = 1, count do
-    stored[names[i]] = found[i]
-  end
-  for i = 1, count do
-    local text = ARGV[base + 2 * i]
-    local ok, remaining, wait, reset = pcall(allow, names[i], ARGV[base + 2 * i - 1], plans[text] or parse(text))
+    local name, text = names[i], ARGV[base + 2 * i]
+    local ok, standing, reset, record = pcall(allow, name, plans[text] or parse(text), written[name] or found[i])
     if not ok then
-      reject(i, remaining)
-      remaining, wait, reset = 0, 0, 0
+      reject(i, standing)
+      standing, reset = 0, 0
+    elseif record then
+      written[name] = record
     end
-    reply[4 * i - 1], reply[4 * i], reply[4 * i + 1], reply[4 * i + 2] = now, remaining, wait, reset
+    reply[2 * i + 1], reply[2 * i + 2] = standing, reset
     if budget <= 0 then
       return i
     end

@@ -6,15 +6,17 @@
 --          answers TRYAGAIN instead of running the script on half of the data.
 -- ARGV     the clock of a test or '', the number of calls, the number of
 --          arguments in each, the instance's settings, then the calls
--- Reply    the number of calls served, their failures as {call, message, ...}
---          or 0, then the same number of values for each call served
+-- Reply    the number of calls served; a list of the clock and, for each
+--          failure, the call and the message; then the same number of values
+--          for each call served
 
 local call = redis.call
 local prefix = KEYS[1]
 local count = ARGV[2] + 0
 local width = ARGV[3] + 0
 local base = #ARGV - count * width
-local reply = {0, 0}
+local notes = {0}
+local reply = {0, notes}
 local budget = 2500
 local instant, topics
 
@@ -119,19 +121,15 @@ end
 
 -- reject records the failure of call i.
 local function reject(i, failure)
-  if reply[2] == 0 then
-    reply[2] = {}
-  end
-  table.insert(reply[2], i)
-  table.insert(reply[2], type(failure) == 'table' and failure.err or tostring(failure))
+  table.insert(notes, i)
+  table.insert(notes, type(failure) == 'table' and failure.err or tostring(failure))
 end
 
 local function finish(served)
-  local failures = reply[2]
-  for i = 2, failures == 0 and 0 or #failures, 2 do
+  for i = 3, #notes, 2 do
     -- A server that refuses one write for these reasons has refused them all.
     -- As the script's own error, it makes the client reconnect and retry.
-    local refusal = string.match(failures[i], 'READONLY .*') or string.match(failures[i], 'NOREPLICAS .*')
+    local refusal = string.match(notes[i], 'READONLY .*') or string.match(notes[i], 'NOREPLICAS .*')
     if refusal then
       return {err = string.match(refusal, '[^\r\n]*')}
     end
@@ -140,7 +138,7 @@ local function finish(served)
     -- Only a hint, so an ACL that forbids it does not fail the writes.
     redis.pcall('PUBLISH', prefix .. 'wake', pack(topics))
   end
-  reply[1] = served
+  reply[1], notes[1] = served, instant or 0
   return reply
 end
 
@@ -167,7 +165,7 @@ local function together(serve)
   if ok then
     return finish(served)
   end
-  reply = {0, 0}
+  reply = {0, notes}
   for i = 1, count do
     reject(i, served)
   end
