@@ -6,7 +6,7 @@ local destinations = prefix .. 'destinations'
 -- redirectOf returns the status and destination id in the record of a redirect,
 -- and nothing for a route or for no record.
 local function redirectOf(record)
-  if record and string.byte(record) == 62 then -- '>'
+  if record and string.sub(record, 1, 1) == '>' then
     return string.match(record, '^>(%d+) (.+)')
   end
 end
