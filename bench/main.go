@@ -38,7 +38,7 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	rows := slices.DeleteFunc(slices.Concat(throttleRows(), leaderboardRows()),
+	rows := slices.DeleteFunc(slices.Concat(throttleRows(), leaderboardRows(), topstoryRows(), routingRows(), chatwallRows()),
 		func(r row) bool { return !match.MatchString(r.String()) })
 	if len(rows) == 0 || *rounds < 1 {
 		return fmt.Errorf("nothing to run with -run %q and -rounds %d", *only, *rounds)

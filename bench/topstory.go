@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/redkit/redkit/topstory"
+)
+
+const frontPage = 8
+
+var storedText = strings.Repeat("x", 128)
+
+func topstoryRows() []row {
+	fresh := side{name: "redkit", start: plain(redkitHeadlines(0))}
+	recipe := func(target float64) side { return side{"recipe", target, plain(recipeHeadlines)} }
+	return []row{
+		{name: "Headlines(8)", callers: 64, sides: []side{fresh, recipe(15), {"recipe, auto", 4, auto(recipeHeadlines)}}},
+		{name: "Headlines(8)", callers: 1, sides: []side{fresh, recipe(1.3)}},
+		{name: "Headlines(8), MaxStale", callers: 64, sides: []side{
+			{name: "redkit", start: plain(redkitHeadlines(time.Minute))}, {"recipe, cached", 10, clientCached(recipeHeadlines)},
+		}},
+	}
+}
+
+func redkitHeadlines(maxStale time.Duration) func(context.Context, redis.UniversalClient) (work, error) {
+	return func(ctx context.Context, rdb redis.UniversalClient) (work, error) {
+		feed, err := topstory.New(rdb, "news", &topstory.Options{MaxStale: maxStale})
+		if err != nil {
+			return work{}, err
+		}
+		return readWork(ctx, func(i int, name string) error {
+			_, err := feed.Add(ctx, topstory.Draft{
+				Headline: name, URL: "/" + name, Description: storedText, Date: time.Unix(int64(i), 0),
+			})
+			return err
+		}, func(ctx context.Context, _ string) error {
+			got, err := feed.Headlines(ctx, frontPage)
+			if err == nil && (len(got) != frontPage || got[0].Headline != names[len(names)-1]) {
+				return fmt.Errorf("wrong headlines: %v", got)
+			}
+			return err
+		})
+	}
+}
+
+func recipeHeadlines(ctx context.Context, rdb redis.UniversalClient) (work, error) {
+	return readWork(ctx, func(i int, name string) error {
+		id := strconv.Itoa(i)
+		return errors.Join(
+			rdb.HSet(ctx, "headlines", id, name).Err(),
+			rdb.HSet(ctx, "urls", id, "/"+name).Err(),
+			rdb.HSet(ctx, "descriptions", id, storedText).Err(),
+			rdb.ZAdd(ctx, "dates", redis.Z{Score: float64(i), Member: id}).Err())
+	}, func(ctx context.Context, _ string) error {
+		ids, err := rdb.ZRangeArgs(ctx, redis.ZRangeArgs{Key: "dates", Start: 0, Stop: frontPage - 1, Rev: true}).Result()
+		if err != nil {
+			return err
+		}
+		got, err := rdb.HMGet(ctx, "headlines", ids...).Result()
+		if err == nil && (len(got) != frontPage || got[0] != names[len(names)-1]) {
+			return fmt.Errorf("wrong headlines: %v", got)
+		}
+		return errors.Join(err, rdb.HMGet(ctx, "urls", ids...).Err())
+	})
+}
+
+// readWork stores every name and reads it once, which fills any cache, and
+// returns the work of reading. read checks each answer, so nothing is left to verify.
+func readWork(ctx context.Context, store func(i int, name string) error, read func(context.Context, string) error) (work, error) {
+	err := forNames(store)
+	if err == nil {
+		err = forNames(func(_ int, name string) error { return read(ctx, name) })
+	}
+	return work{do: read, verify: func(context.Context, int) error { return nil }}, err
+}
+
+func forNames(do func(i int, name string) error) error {
+	var (
+		group sync.WaitGroup
+		errs  [50]error
+	)
+	for lane := range errs {
+		group.Go(func() {
+			for i := lane; i < len(names) && errs[lane] == nil; i += len(errs) {
+				errs[lane] = do(i, names[i])
+			}
+		})
+	}
+	group.Wait()
+	return errors.Join(errs[:]...)
+}
+
+// clientCached runs a side on go-redis's client-side cache, with room for all of it.
+func clientCached(start func(context.Context, redis.UniversalClient) (work, error)) func(context.Context, *redis.Client) (work, error) {
+	return func(ctx context.Context, rdb *redis.Client) (work, error) {
+		cached := redis.NewClient(&redis.Options{
+			Addr: rdb.Options().Addr, ClientSideCacheConfig: &redis.ClientSideCacheConfig{MaxEntries: 4 * len(names)},
+		})
+		w, err := start(ctx, cached)
+		if err != nil {
+			return work{}, errors.Join(err, cached.Close())
+		}
+		return work{do: w.do, verify: func(ctx context.Context, calls int) error {
+			return errors.Join(w.verify(ctx, calls), cached.Close())
+		}}, nil
+	}
+}
