@@ -49,8 +49,9 @@ func StartServer(dir string, args ...string) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{binary: binary, dir: dir, args: args}
-	// Another process can take the port between the two steps.
-	for range 5 {
+	// Another process can take the port between the two steps, and a Cluster
+	// node also needs the port 10,000 above, which may be taken or out of range.
+	for range 20 {
 		if s.Addr, err = freeAddr(); err != nil {
 			return nil, err
 		}
