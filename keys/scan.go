@@ -3,6 +3,7 @@ package keys
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/redis/go-redis/v9"
@@ -17,10 +18,13 @@ func scan(ctx context.Context, rdb redis.UniversalClient, s Space, visit func(pa
 	if err != nil {
 		return err
 	}
+	// miniredis panics on a pattern that is not UTF-8, so the pattern ends before
+	// any such byte, and contains does the rest.
+	start, _, _ := strings.Cut(strings.ToValidUTF8(s.String(), "*"), "*")
 	for _, node := range nodes {
 		for cursor, more := uint64(0), true; more; more = cursor != 0 {
 			cmd, err := script.Await(ctx, func() (*redis.ScanCmd, error) {
-				cmd := node.Scan(ctx, cursor, s.String()+"*", 1000)
+				cmd := node.Scan(ctx, cursor, start+"*", 1000)
 				return cmd, cmd.Err()
 			})
 			if err != nil {
