@@ -35,8 +35,9 @@ type Env struct {
 // An Option adjusts [New].
 type Option func(*Env)
 
-// StartAt sets the time at which the clock stands at first. The default is
-// noon UTC on Monday, 5 January 2026, so that no test depends on the day it runs.
+// StartAt sets the time at which the clock stands at first, in the years 1970
+// to 2254. The default is noon UTC on Monday, 5 January 2026, so that no test
+// depends on the day it runs.
 func StartAt(t time.Time) Option {
 	return func(e *Env) { e.now = t }
 }
@@ -47,6 +48,11 @@ func New(t testing.TB, opts ...Option) *Env {
 	e := &Env{Server: miniredis.RunT(t), t: t, now: time.Date(2026, time.January, 5, 12, 0, 0, 0, time.UTC)}
 	for _, opt := range opts {
 		opt(e)
+	}
+	// miniredis takes the zero Time for "let the clock run", and Lua holds
+	// microseconds exactly only until 2255.
+	if year := e.now.UTC().Year(); year < 1970 || year > 2254 {
+		t.Fatalf("redkittest: StartAt: the year is %d; it must be from 1970 to 2254", year)
 	}
 	e.Server.SetTime(e.now)
 	e.Client = redis.NewClient(&redis.Options{Addr: e.Server.Addr()})

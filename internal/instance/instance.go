@@ -4,6 +4,7 @@ package instance
 
 import (
 	"hash/crc32"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -50,13 +51,13 @@ type Instance struct {
 
 // Open checks c and returns its instance. It does no I/O.
 func (p Pattern) Open(c Config) (Instance, error) {
-	checks := append([]script.Arg{
+	checks := slices.Concat([]script.Arg{
 		script.Client(c.Client),
 		script.Filled("name", c.Name, script.MaxName),
 		script.Require(!strings.Contains(c.Namespace.Prefix(), "{"),
 			"Namespace has a hash tag, which would put every instance in one slot"),
 		script.Range("Shards", c.Shards, 0, MaxShards),
-	}, append(c.Checks, c.Settings...)...)
+	}, c.Checks, c.Settings)
 	if err := script.Check(p.constructor, checks...); err != nil {
 		return Instance{}, err
 	}

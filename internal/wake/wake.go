@@ -166,13 +166,22 @@ func (h *hub) receive(ctx context.Context, sub *redis.PubSub, heard *atomic.Bool
 				h.tell(m.Channel, nil)
 			}
 		case *redis.Message:
-			var topics []string
-			for fields := script.Unpack(m.Payload); fields.More(); {
-				topics = append(topics, fields.Text())
-			}
-			h.tell(m.Channel, topics)
+			h.tell(m.Channel, topicsOf(m.Payload))
 		}
 	}
+}
+
+// topicsOf returns nil for a message that it cannot read, which may have been
+// about anything.
+func topicsOf(payload string) (topics []string) {
+	fields := script.Unpack(payload)
+	for fields.More() {
+		topics = append(topics, fields.Text())
+	}
+	if fields.Err() != nil {
+		return nil
+	}
+	return topics
 }
 
 func (h *hub) tell(channel string, topics []string) {
