@@ -26,6 +26,9 @@
 // events. [Store.Schema] lists every key. Only idempotency keys expire.
 //
 // Post and Move take O(log n), and Recent that plus the posts that it returns.
+// A Store keeps up to 16 MiB of what Recent has returned. Each call sends the
+// position of its copy, and Redis sends back only the newer posts when the log
+// proves that nothing else has happened, so a result is never stale.
 //
 // All the watchers of a Store share one subscription and one read of each wall
 // that changes. When nothing does they make one script call a second, however

@@ -2,7 +2,6 @@ package chatwall
 
 import (
 	"context"
-	"fmt"
 	"net/url"
 	"time"
 
@@ -11,17 +10,9 @@ import (
 )
 
 var (
-	post   = script.Write("chatwall: Post", script.Idempotency+writeLua("post"), readReceipt)
-	move   = script.Write("chatwall: Move", writeLua("move"), (*script.Reply).None)
-	recent = script.Read("chatwall: Recent", readLua("recent"), readSnapshot)
-
-	fetchRest  = script.Read("chatwall: Recent", readLua("fetch"), readFetched)
+	post       = script.Write("chatwall: Post", script.Idempotency+writeLua("post"), readReceipt)
+	move       = script.Write("chatwall: Move", writeLua("move"), (*script.Reply).None)
 	fetchFirst = fetchRest.Named("chatwall: Post")
-)
-
-const (
-	fetchSize = 256 // posts asked of one call of fetch.lua
-	minRecord = 32  // bytes, at the least
 )
 
 // A Draft is a post to be made. Author and Body may hold any bytes, but may not
@@ -111,61 +102,4 @@ func (s *Store) Post(ctx context.Context, wall string, d Draft) (Post, error) {
 func (s *Store) Move(ctx context.Context, wall string, id int64, toWall string) error {
 	_, err := move.Do(ctx, s.slot, keyPart("wall", wall), script.Int(id), keyPart("toWall", toWall), random())
 	return err
-}
-
-type snapshot struct {
-	position Position
-	records  string
-	rest     []script.Arg // ids
-}
-
-func readSnapshot(r *script.Reply) snapshot {
-	got := snapshot{position: Position(r.Text()), records: r.Text()}
-	for r.More() {
-		got.rest = append(got.rest, script.Raw(r.Text()))
-	}
-	return got
-}
-
-// Recent returns the last n posts of a wall, up to 1,000, oldest first, and the
-// position from which [Store.Watch] yields every change to them.
-//
-// The posts and the position are chosen in one atomic step. Several hundred KiB
-// of text take further steps, so as not to hold Redis up. A post that leaves the
-// wall between those is left out, and Watch still reports that it left.
-func (s *Store) Recent(ctx context.Context, wall string, n int) ([]Post, Position, error) {
-	got, err := recent.Do(ctx, s.slot, keyPart("wall", wall), script.Page("n", n).Map(func(n string) string { return "-" + n }))
-	if err != nil {
-		return nil, "", err
-	}
-	posts, err := appendPosts(make([]Post, 0, min(n, len(got.records)/minRecord)), wall, got.records)
-	if err != nil {
-		return nil, "", fmt.Errorf("chatwall: Recent: %w", err)
-	}
-	if posts, err = s.fetch(ctx, fetchRest, posts, wall, got.rest); err != nil {
-		return nil, "", err
-	}
-	return posts, got.position, nil
-}
-
-type fetched struct {
-	ids     int
-	records string
-}
-
-func readFetched(r *script.Reply) fetched { return fetched{r.Int(), r.Text()} }
-
-// fetch adds to posts those among ids that are on the wall, in bounded steps.
-func (s *Store) fetch(ctx context.Context, op *script.Op[fetched], posts []Post, wall string, ids []script.Arg) ([]Post, error) {
-	for len(ids) > 0 {
-		got, err := op.Do(ctx, s.slot, keyPart("wall", wall), script.Pack(ids[:min(len(ids), fetchSize)]...))
-		if err != nil {
-			return nil, err
-		}
-		if posts, err = appendPosts(posts, wall, got.records); err != nil {
-			return nil, fmt.Errorf("chatwall: reading posts: %w", err)
-		}
-		ids = ids[min(got.ids, len(ids)):]
-	}
-	return posts, nil
 }

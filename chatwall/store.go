@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/maypok86/otter/v2"
 	"github.com/redis/go-redis/v9"
 
 	"github.com/redkit/redkit/internal/instance"
@@ -67,6 +68,7 @@ type Store struct {
 	schema  *keys.Schema
 	maxBody int
 	logger  *slog.Logger
+	copies  *otter.Cache[window, snapshot]
 
 	mu  sync.Mutex
 	hub *hub // nil while nobody watches
@@ -87,7 +89,7 @@ func New(rdb redis.UniversalClient, name string, o *Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{slot: in.Slots[0], schema: in.Schema, maxBody: maxBody, logger: opts.Logger}, nil
+	return &Store{slot: in.Slots[0], schema: in.Schema, maxBody: maxBody, logger: opts.Logger, copies: newCopies()}, nil
 }
 
 // Schema returns the store's keys, for [keys.Audit].

@@ -2,6 +2,7 @@ package chatwall_test
 
 import (
 	"log/slog"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -97,6 +98,33 @@ func TestRecentIsTheLastPostsOldestFirst(t *testing.T) {
 			got, _, err := s.Recent(t.Context(), "lobby", n)
 			require.NoError(t, err)
 			assert.Equal(t, all[max(0, 300-n):], got)
+		}
+	})
+}
+
+func TestRecentAgreesWithAModelBetweenWrites(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		o, rng := chatwall.Options{LogSize: 4}, rand.New(rand.NewPCG(3, 4))
+		reader, writer := open(t, env, env.Client, o), open(t, env, env.Client, o)
+		model := []chatwall.Post{}
+		for step := range 300 {
+			switch dice := rng.IntN(40); {
+			case dice == 0:
+				require.NoError(t, env.Client.FlushAll(t.Context()).Err())
+				model = model[:0]
+			case dice < 6 && len(model) > 0:
+				i := rng.IntN(len(model))
+				require.NoError(t, writer.Move(t.Context(), "lobby", model[i].ID, "away"))
+				model = slices.Delete(model, i, i+1)
+			case dice < 24:
+				model = append(model, writer.say("lobby", strconv.Itoa(step)))
+			default:
+				n := 3 + 5*rng.IntN(2)
+				got, _, err := reader.Recent(t.Context(), "lobby", n)
+				require.NoError(t, err)
+				require.Equal(t, model[max(0, len(model)-n):], got)
+				clear(got) // the result is the caller's own
+			}
 		}
 	})
 }

@@ -6,30 +6,21 @@
 --   'reset'  and the wall's position, if the log does not hold the one given
 --   'failed' and the reason
 local function page(wall, position)
-  local log = logPrefix .. wall
-  local gone, last = bounds(log, wall)
-  local number, entry = string.match(position, '^(%d+)%.(.*)')
-  number = number and number + 0
+  local start, events, number = locate(wall, position)
   spend(5)
-  local holds
-  if number == 0 then
-    holds = gone == 0 and last > 0 or position == head(wall)
-  elseif number and number > gone and number <= last then
-    holds = call('LINDEX', log, int(number - gone - 1)) == entry
-  end
-  if not holds then
+  if not start then
     return {'reset', head(wall)}
-  elseif number == 0 and gone > 0 or number == last then
+  elseif events == 0 then
     return {'end'}
   end
-  local entries = call('LRANGE', log, int(number - gone), int(number - gone + chunk - 1))
+  local entries = call('LRANGE', logPrefix .. wall, int(start), int(start + chunk - 1))
   local ids = {}
   for i = 1, #entries do
     -- Only these kinds of event show the post.
     ids[i] = string.match(entries[i], '^[pie](%d+)') or ''
   end
   local records = loadOn(wall, ids)
-  local result = {number + #records < last and 'more' or 'end'}
+  local result = {#records < events and 'more' or 'end'}
   for i = 1, #records do
     result[2 * i] = int(number + i) .. '.' .. entries[i]
     result[2 * i + 1] = records[i]

@@ -61,3 +61,23 @@ local function head(wall)
   return int(last) .. '.' .. entry
 end
 
+-- locate returns where in a wall's log the events after a position start, how
+-- many there are, and the position's number. It returns nil unless the log
+-- holds that position.
+local function locate(wall, position)
+  local log = logPrefix .. wall
+  local number, entry = string.match(position, '^(%d+)%.(.*)')
+  if not number then
+    return nil
+  end
+  number = number + 0
+  local gone, last = bounds(log, wall)
+  if number == 0 then
+    if gone == 0 and last > 0 or position == head(wall) then
+      return 0, last - gone, 0
+    end
+  elseif number > gone and number <= last and call('LINDEX', log, int(number - gone - 1)) == entry then
+    return number - gone, last - number, number
+  end
+end
+

@@ -3,6 +3,9 @@
 -- A post is on a wall exactly when its id is in that wall's sorted set. Its
 -- record is packed: id, created, version, edited, wall, author, metadata, body.
 --
+-- Every change to a wall must add to its log, or delete it: watchers and Recent
+-- take the same position to mean the same posts.
+--
 -- A log is a list. Its entries are numbered from 1, and the hash `trimmed` says
 -- how many are gone from its start. Each entry holds a random value, so a
 -- position, which is a number and that entry, names one event in one history.

@@ -1,0 +1,196 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/centrifugal/centrifuge"
+	"github.com/redis/go-redis/v9"
+
+	"github.com/redkit/redkit/chatwall"
+)
+
+const (
+	wallCount = 100
+	wallPage  = 50
+)
+
+var postBody = strings.Repeat("x", 128)
+
+// A chat is one way to keep walls. Each of names is an author, who keeps to one wall.
+type chat struct {
+	post   func(ctx context.Context, wall, author string) error
+	recent func(ctx context.Context, wall string) (posts int, err error)
+	count  func(ctx context.Context, wall string) (posts int, err error)
+	close  func() // if it has connections of its own
+}
+
+func chatwallRows() []row {
+	return []row{
+		{name: "Post, 100 walls", callers: 64, sides: []side{
+			{name: "redkit", start: posting(redkitChat)}, {"centrifuge", 2, posting(centrifugeChat)},
+		}},
+		{name: "Post, 100 walls", callers: 1, sides: []side{
+			{name: "redkit", start: posting(redkitChat)}, {"centrifuge", 0.8, posting(centrifugeChat)}, {"recipe", 1.3, posting(recipeChat)},
+		}},
+		{name: "Recent(50), 100 walls", callers: 64, sides: []side{
+			{name: "redkit", start: reading(redkitChat, 0)}, {"centrifuge", 3, reading(centrifugeChat, 0)}, {"recipe", 1.2, reading(recipeChat, 0)},
+		}},
+		// redkit sends only what a wall has gained, so walls that change cost it more.
+		{name: "Recent(50), 100 walls, 1 in 5 posts first", callers: 64, sides: []side{
+			{name: "redkit", start: reading(redkitChat, 0.2)}, {"centrifuge", 3, reading(centrifugeChat, 0.2)}, {"recipe", 1.2, reading(recipeChat, 0.2)},
+		}},
+	}
+}
+
+// wallOf picks a wall by an author's last two digits.
+func wallOf(author string) string {
+	n, _ := strconv.Atoi(strings.TrimPrefix(author, "user-"))
+	return names[n%wallCount]
+}
+
+// holds returns a verify that checks the number of posts, and closes the chat.
+func (c chat) holds(want func(calls int) int) func(context.Context, int) error {
+	return func(ctx context.Context, calls int) error {
+		if c.close != nil {
+			defer c.close()
+		}
+		total := 0
+		for _, wall := range names[:wallCount] {
+			n, err := c.count(ctx, wall)
+			if err != nil {
+				return err
+			}
+			total += n
+		}
+		return expect("posts", total, want(calls))
+	}
+}
+
+func posting(open func(*redis.Client) (chat, error)) func(context.Context, *redis.Client) (work, error) {
+	return func(_ context.Context, rdb *redis.Client) (work, error) {
+		c, err := open(rdb)
+		return work{
+			do:     func(ctx context.Context, author string) error { return c.post(ctx, wallOf(author), author) },
+			verify: c.holds(func(calls int) int { return calls }),
+		}, err
+	}
+}
+
+// reading reads full walls. The given share of the calls posts first.
+func reading(open func(*redis.Client) (chat, error), share float64) func(context.Context, *redis.Client) (work, error) {
+	return func(ctx context.Context, rdb *redis.Client) (work, error) {
+		c, err := open(rdb)
+		for i := 0; err == nil && i < len(names); i++ {
+			err = c.post(ctx, wallOf(names[i]), names[i])
+		}
+		var added atomic.Int64
+		return work{
+			do: func(ctx context.Context, author string) error {
+				if rand.Float64() < share {
+					added.Add(1)
+					if err := c.post(ctx, wallOf(author), author); err != nil {
+						return err
+					}
+				}
+				n, err := c.recent(ctx, wallOf(author))
+				return errors.Join(err, expect("recent posts", n, wallPage))
+			},
+			verify: c.holds(func(int) int { return len(names) + int(added.Load()) }),
+		}, err
+	}
+}
+
+func redkitChat(rdb *redis.Client) (chat, error) {
+	store, err := chatwall.New(rdb, "forum", nil)
+	return chat{
+		post: func(ctx context.Context, wall, author string) error {
+			_, err := store.Post(ctx, wall, chatwall.Draft{Author: author, Body: postBody})
+			return err
+		},
+		recent: func(ctx context.Context, wall string) (int, error) {
+			posts, _, err := store.Recent(ctx, wall, wallPage)
+			return len(posts), err
+		},
+		count: func(ctx context.Context, wall string) (int, error) {
+			n, err := rdb.ZCard(ctx, "chatwall:{forum}:wall:"+wall).Result()
+			return int(n), err
+		},
+	}, err
+}
+
+func centrifugeChat(rdb *redis.Client) (chat, error) {
+	node, err := centrifuge.New(centrifuge.Config{})
+	if err != nil {
+		return chat{}, err
+	}
+	shard, err := centrifuge.NewRedisShard(node, centrifuge.RedisShardConfig{Address: rdb.Options().Addr})
+	if err != nil {
+		return chat{}, err
+	}
+	broker, err := centrifuge.NewRedisBroker(node, centrifuge.RedisBrokerConfig{Shards: []*centrifuge.RedisShard{shard}})
+	if err != nil {
+		return chat{}, err
+	}
+	data := []byte(postBody)
+	return chat{
+		post: func(_ context.Context, wall, author string) error {
+			_, err := broker.Publish(wall, data, centrifuge.PublishOptions{
+				HistorySize: 1000, HistoryTTL: time.Hour, ClientInfo: &centrifuge.ClientInfo{UserID: author},
+			})
+			return err
+		},
+		recent: func(_ context.Context, wall string) (int, error) {
+			posts, _, err := broker.History(wall, centrifuge.HistoryOptions{Filter: centrifuge.HistoryFilter{Limit: wallPage, Reverse: true}})
+			return len(posts), err
+		},
+		count: func(_ context.Context, wall string) (int, error) {
+			_, top, err := broker.History(wall, centrifuge.HistoryOptions{})
+			return int(top.Offset), err
+		},
+		close: shard.Close,
+	}, nil
+}
+
+// recipeChat keeps JSON in a hash, under ids from a counter, and each wall as a
+// sorted set of ids.
+func recipeChat(rdb *redis.Client) (chat, error) {
+	return chat{
+		post: func(ctx context.Context, wall, author string) error {
+			id, err := rdb.Incr(ctx, "ids").Result()
+			if err != nil {
+				return err
+			}
+			record, err := json.Marshal(chatwall.Post{ID: id, Wall: wall, Author: author, Body: postBody, Created: time.Now()})
+			if err != nil {
+				return err
+			}
+			_, err = rdb.TxPipelined(ctx, func(tx redis.Pipeliner) error {
+				tx.HSet(ctx, "posts", id, record)
+				tx.ZAdd(ctx, wall, redis.Z{Score: float64(id), Member: id})
+				tx.Publish(ctx, wall, record)
+				return nil
+			})
+			return err
+		},
+		// The records stay undecoded, which favours the recipe.
+		recent: func(ctx context.Context, wall string) (int, error) {
+			ids, err := rdb.ZRange(ctx, wall, -wallPage, -1).Result()
+			if err != nil {
+				return 0, err
+			}
+			records, err := rdb.HMGet(ctx, "posts", ids...).Result()
+			return len(records), err
+		},
+		count: func(ctx context.Context, wall string) (int, error) {
+			n, err := rdb.ZCard(ctx, wall).Result()
+			return int(n), err
+		},
+	}, nil
+}
