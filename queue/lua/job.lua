@@ -1,0 +1,59 @@
+-- The ways in which a job changes or ends. Its record is packed, and starts
+-- with the fields that scripts need.
+local LOST, USED, DUE, ERROR, EXPIRY, LANE, HOLDS = 1, 2, 3, 4, 5, 6, 7
+
+-- load returns the first fields of a job's record and the rest of it, or
+-- nothing if it is missing or corrupt.
+local function load(id)
+  local record = call('HGET', jobs, id) or ''
+  spend(10, #record)
+  local ok, head = pcall(split, record, HOLDS)
+  if ok and head[HOLDS] and tonumber(head[LOST]) then
+    return head, string.sub(record, #pack(head) + 1)
+  end
+end
+
+local function store(id, head, rest)
+  call('HSET', jobs, id, pack(head) .. rest)
+end
+
+-- release frees the unique key of a job that has ended, and starts the time for
+-- which its idempotency key is remembered.
+local function release(id, keys)
+  local uniqueKey, onceKey, keep = match(keys, '^([^,]*),([^,]*),(%d+)$')
+  if uniqueKey and uniqueKey ~= '' then
+    call('HDEL', unique, uniqueKey)
+  end
+  if onceKey and onceKey ~= '' and call('HDEL', unique, onceKey) == 1 then
+    remember(prefix .. 'once:' .. onceKey, id, keep + 0)
+  end
+end
+
+-- discard removes the record of a job that is cancelled.
+local function discard(id)
+  local head = load(id)
+  release(id, head and head[HOLDS] or '')
+  return call('HDEL', jobs, id) == 1
+end
+
+local function bury(lane, id, head)
+  release(id, head and head[HOLDS] or '')
+  call('ZADD', prefix .. 'dead', int(clock()), id)
+  call('ZADD', prefix .. 'dead:' .. string.sub(lane, 2), int(clock()), id)
+end
+
+-- findDue notes when a tenant's next scheduled job is due.
+local function findDue(name)
+  local first = call('ZRANGE', prefix .. 'scheduled:' .. name, '0', '0', 'WITHSCORES')
+  if first[1] then
+    call('ZADD', due, first[2], name)
+  else
+    call('ZREM', due, name)
+  end
+end
+
+-- shrinkFirst lets a script run on when the server is at maxmemory, which
+-- refuses only a script whose first write can grow memory.
+local function shrinkFirst()
+  call('DEL', KEYS[2])
+end

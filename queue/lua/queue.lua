@@ -1,0 +1,164 @@
+-- What the queue's scripts share: the keys, and the tenants' bookkeeping.
+--
+-- A lane is a priority (1 is high, 3 is low) followed by an escaped tenant.
+-- A script reads each tenant once, changes it in memory, and ends with flush.
+--
+-- Settings  this shard's place, such as "2/4"
+
+local jobs = prefix .. 'jobs'
+local state = prefix .. 'state'
+local turns = prefix .. 'turns'
+local due = prefix .. 'due'
+local unique = prefix .. 'unique'
+local match, format = string.match, string.format
+local tenants, totals = {}, {}
+
+local function readyKey(name, priority)
+  return prefix .. 'ready:' .. name .. ':' .. priority
+end
+
+local function tally(total, n)
+  totals[total] = (totals[total] or 0) + n
+end
+
+-- checkPlace refuses a process that counts or orders the shards differently.
+-- It returns whether the queue is paused.
+local function checkPlace()
+  local found = call('HMGET', state, 'shard', 'paused')
+  if not found[1] and setting(1) == '1/1' then
+    call('HSET', state, 'shard', '1/1')
+  elseif not found[1] then
+    fail('NOTFOUND', 'the shard has no place yet')
+  elseif found[1] ~= setting(1) then
+    fail('CONFLICT', 'this process takes shard ' .. found[1] .. ' for shard ' .. setting(1))
+  end
+  return found[2]
+end
+
+-- tenant returns a tenant's numbers. The first three count its ready jobs by
+-- priority. inLine says that it is in turns, credit is what is left of its turn,
+-- and holes counts the ids of cancelled jobs that are still in its lists.
+local function tenant(name)
+  local t = tenants[name]
+  if t then
+    return t
+  end
+  local stored = call('HGET', prefix .. 'tenants', name)
+  t = {0, 0, 0, name = name, stored = stored, wasReady = 0, running = 0, inLine = false}
+  if stored then
+    local high, normal, low, running, inLine, rest = match(stored, '^(%d+) (%d+) (%d+) (%d+) ([01])(.*)')
+    if high then
+      t[1], t[2], t[3], t.running, t.inLine = high + 0, normal + 0, low + 0, running + 0, inLine == '1'
+    else
+      -- The lists are the truth, so a corrupt count strands no job.
+      for priority = 1, 3 do
+        t[priority] = call('LLEN', readyKey(name, priority))
+      end
+    end
+    t.wasReady = t[1] + t[2] + t[3]
+    for word, n in string.gmatch(rest or '', ' (%l+)=(%d+)') do
+      t[word] = n + 0
+    end
+  end
+  tenants[name] = t
+  tenants[#tenants + 1] = t
+  return t
+end
+
+-- room returns how many of a tenant's jobs could start now.
+local function room(t)
+  local ready = t[1] + t[2] + t[3]
+  if t.paused then
+    return 0
+  end
+  return t.cap and math.min(ready, t.cap - t.running) or ready
+end
+
+-- makeReady puts ids at the back of a lane with RPUSH, or its front with LPUSH.
+local function makeReady(command, lane, ids)
+  local t, priority = tenant(string.sub(lane, 2)), string.sub(lane, 1, 1)
+  call(command, readyKey(t.name, priority), unpack(ids))
+  t[priority + 0] = t[priority + 0] + #ids
+end
+
+local function schedule(lane, id, time)
+  local name = string.sub(lane, 2)
+  call('ZADD', prefix .. 'scheduled:' .. name, int(time), id .. string.sub(lane, 1, 1))
+  tally('scheduled', 1)
+  -- Workers learn of later times when they poll.
+  if call('ZADD', due, 'LT', 'CH', int(time), name) == 1 and time < clock() + 2e6 then
+    wake('work')
+  end
+end
+
+local function describe(t)
+  local text = format('%d %d %d %d %d', t[1], t[2], t[3], t.running, t.inLine and 1 or 0)
+  if t.paused or t.cap or t.weight or t.credit or t.holes then
+    for _, word in ipairs({'paused', 'cap', 'weight', 'credit', 'holes'}) do
+      text = t[word] and format('%s %s=%d', text, word, t[word]) or text
+    end
+  end
+  return text
+end
+
+-- standInLine adds to turns those of a list of tenants that can be served and
+-- are not there yet. It returns whether there were any.
+local function standInLine(command, list)
+  local names = {}
+  for i = 1, #list do
+    local t = list[command == 'LPUSH' and #list + 1 - i or i]
+    if not t.inLine and room(t) > 0 then
+      t.inLine = true
+      names[#names + 1] = t.name
+    end
+  end
+  variadic(command, turns, names)
+  return #names > 0
+end
+
+-- flush stores the tenants and totals that changed.
+local function flush()
+  if standInLine('RPUSH', tenants) then
+    wake('work')
+  end
+  local changed, gone, backlogs, idle = {}, {}, {}, {}
+  for i = 1, #tenants do
+    local t = tenants[i]
+    local name, ready = t.name, t[1] + t[2] + t[3]
+    if ready == 0 then
+      if t.holes then
+        call('UNLINK', readyKey(name, 1), readyKey(name, 2), readyKey(name, 3))
+      end
+      if t.inLine then
+        call('LREM', turns, '1', name)
+      end
+      t.inLine, t.holes, t.credit = false, nil, nil
+    end
+    local text = describe(t)
+    if text == '0 0 0 0 0' then
+      gone[#gone + 1] = t.stored and name or nil
+    elseif text ~= t.stored then
+      changed[#changed + 1] = name
+      changed[#changed + 1] = text
+    end
+    if ready ~= t.wasReady then
+      tally('ready', ready - t.wasReady)
+      if ready == 0 then
+        idle[#idle + 1] = name
+      else
+        backlogs[#backlogs + 1] = int(ready)
+        backlogs[#backlogs + 1] = name
+      end
+    end
+  end
+  variadic('HSET', prefix .. 'tenants', changed)
+  variadic('HDEL', prefix .. 'tenants', gone)
+  variadic('ZADD', prefix .. 'backlogs', backlogs)
+  variadic('ZREM', prefix .. 'backlogs', idle)
+  for total, n in pairs(totals) do
+    if n ~= 0 then
+      call('HINCRBY', state, total, int(n))
+    end
+  end
+  tenants, totals = {}, {}
+end

@@ -1,0 +1,205 @@
+package queue
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/redkit/redkit"
+	"github.com/redkit/redkit/internal/script"
+	"github.com/redkit/redkit/internal/wake"
+)
+
+const (
+	maxClaim = 256
+
+	// lastTries is how many calls in a row may fail while draining or stopping.
+	lastTries = 3
+)
+
+// A session is a shift's work on one shard. It has one lease, which covers all
+// the jobs that it holds, and makes one call at a time.
+type session struct {
+	*shift
+	slot     *script.Slot
+	id       string
+	about    script.Arg
+	calls    int
+	failures int       // in a row
+	checked  time.Time // when Redis last said what the session holds
+	hungry   bool      // jobs may be ready
+	next     *time.Timer
+	lease    *time.Timer
+
+	woken, finished chan struct{}
+
+	mu     sync.Mutex
+	held   map[string]*task // until Redis accepts or refuses the outcome
+	outbox []*task
+}
+
+func newSession(s *shift, shard int) *session {
+	return &session{
+		shift: s, slot: s.q.in.Slots[shard], id: rand.Text(), about: s.describe(), held: map[string]*task{},
+		woken: make(chan struct{}, 1), finished: make(chan struct{}, 1),
+	}
+}
+
+func (s *session) run(ctx context.Context) error {
+	if !s.draining {
+		defer wake.Listen(s.slot, func([]string) { wake.Signal(s.woken) })()
+	}
+	s.next = time.NewTimer(0)
+	s.lease = time.AfterFunc(s.opts.Lease, func() { s.cancelAll(errLeaseLost) })
+	defer s.lease.Stop()
+	defer s.cancelAll(errStopping)
+
+	for drained := false; ; {
+		c := s.prepare(s.await(), drained)
+		got, err := s.send(ctx, c)
+		if err != nil {
+			if over, err := s.failed(c, err); over {
+				return err
+			}
+			continue
+		}
+		s.failures = 0
+		idle := s.received(c, got)
+		if c.leaving && idle {
+			return nil
+		}
+		if drained = s.draining && idle && !got.more && got.wait != 0; drained || idle && closed(s.stop) {
+			got.wait = 0
+		}
+		if s.hungry = got.more; got.wait < 0 || got.wait > s.interval() {
+			got.wait = s.interval()
+		}
+		s.next.Reset(got.wait)
+	}
+}
+
+// interval is the longest time between two calls.
+func (s *session) interval() time.Duration { return min(wake.Poll, s.opts.Lease/3) }
+
+// await blocks until there is reason to call Redis. It returns 1 if it took a
+// slot meanwhile.
+func (s *session) await() int {
+	stop, cutoff := s.stop, s.cutoff
+	if closed(stop) {
+		stop = nil
+	}
+	for {
+		var slots <-chan struct{}
+		if s.hungry && s.failures == 0 && stop != nil {
+			slots = s.slots
+		}
+		select {
+		case <-slots:
+			return 1
+		case <-s.woken:
+			s.hungry = true
+			continue
+		case <-cutoff:
+			s.abandon()
+		case <-s.finished:
+		case <-s.next.C:
+		case <-stop:
+		}
+		return 0
+	}
+}
+
+// prepare gathers the free slots and the finished jobs for one call.
+func (s *session) prepare(slots int, drained bool) *syncCall {
+	// Handlers that are about to finish can still make this call.
+	runtime.Gosched()
+	c := &syncCall{}
+	stopping := drained || closed(s.stop)
+	if stopping || s.failures > 0 {
+		// A shard that may be down keeps no slot from the others.
+		give(s.slots, slots)
+	} else if c.want = slots + take(s.slots, maxClaim-slots); c.want > 0 {
+		c.suspect = take(s.suspects, 1) == 1
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c.finished, s.outbox = cutBatch(s.outbox)
+	if len(s.outbox) > 0 {
+		wake.Signal(s.finished)
+	} else {
+		take(s.finished, 1)
+	}
+	c.leaving = stopping && len(s.held) == len(c.finished)
+	c.check = c.leaving || s.failures > 0 || time.Since(s.checked) >= s.interval()
+	return c
+}
+
+// failed undoes prepare, and pauses. It reports whether the session is over.
+func (s *session) failed(c *syncCall, err error) (over bool, result error) {
+	s.giveBack(c)
+	s.mu.Lock()
+	for _, t := range c.finished {
+		t.unsure = t.unsure || errors.Is(err, redkit.ErrOutcomeUnknown)
+	}
+	s.outbox = append(c.finished, s.outbox...)
+	holding, running := len(s.held), len(s.held) > len(s.outbox)
+	s.mu.Unlock()
+
+	s.failures++
+	stopping := closed(s.stop)
+	switch {
+	case errors.Is(err, errUnanswered), stopping && holding == 0 && s.failures >= lastTries:
+		return true, nil
+	case errors.Is(err, redkit.ErrConflict), errors.Is(err, redis.ErrClosed) && (holding > 0 || !stopping):
+		return true, err
+	case (stopping || s.draining) && !running && s.failures >= lastTries:
+		return true, err
+	}
+	s.opts.Logger.Warn("queue: worker cannot reach its queue", "queue", s.slot.Prefix(), "error", err)
+	var interrupt <-chan struct{}
+	if !stopping {
+		interrupt = s.stop
+	}
+	sleep(min(5*time.Millisecond<<min(s.failures, 8), s.interval()), interrupt)
+	s.next.Reset(0)
+	return false, nil
+}
+
+// giveBack returns the tokens that a call did not use.
+func (s *session) giveBack(c *syncCall) {
+	give(s.slots, c.want)
+	if c.suspect {
+		give(s.suspects, 1)
+	}
+}
+
+func (s *session) cancelAll(cause error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, t := range s.held {
+		t.cancel(cause)
+	}
+}
+
+// abandon hands back the jobs whose handlers ignore their contexts.
+func (s *session) abandon() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, t := range s.held {
+		s.settle(t, outcome{fate: back})
+	}
+}
+
+// settle gives a task its outcome, unless it has one. The caller holds the mutex.
+func (s *session) settle(t *task, o outcome) {
+	if t.fate == "" && s.held[t.ID] == t {
+		t.outcome = o
+		s.outbox = append(s.outbox, t)
+		wake.Signal(s.finished)
+	}
+}

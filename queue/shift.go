@@ -1,0 +1,107 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// lastCall is how long a cancelled handler has to return before its job is
+// handed back without it.
+const lastCall = time.Second
+
+// A shift is one call of Run or Drain, over all shards.
+type shift struct {
+	*Worker
+	draining bool
+
+	jobs    context.Context // ends when the grace period does
+	stop    <-chan struct{} // closed when no more may be claimed
+	cutoff  chan struct{}   // closed when handlers are no longer waited for
+	started atomic.Int64
+
+	reportMu sync.Mutex
+	report   Report
+}
+
+func (s *shift) work(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // Nothing was claimed, so this is a clean stop.
+	}
+	jobs, cancelJobs := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer cancelJobs(errStopping)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	cutoff, ended := make(chan struct{}), make(chan struct{})
+	defer close(ended)
+	s.jobs, s.stop, s.cutoff = jobs, ctx.Done(), cutoff
+
+	go func() {
+		<-ctx.Done()
+		if sleep(s.opts.Grace, ended) {
+			cancelJobs(errStopping)
+			sleep(lastCall, ended)
+		}
+		close(cutoff)
+	}()
+
+	var group sync.WaitGroup
+	errs := make([]error, len(s.q.in.Slots))
+	for shard := range errs {
+		group.Go(func() {
+			// A drain goes on with the other shards. Run gives up only for good reason.
+			if errs[shard] = newSession(s, shard).run(ctx); errs[shard] != nil && !s.draining {
+				stop()
+			}
+		})
+	}
+	group.Wait()
+	return errors.Join(errs...)
+}
+
+// sleep reports whether d passed before until was closed.
+func sleep(d time.Duration, until <-chan struct{}) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-until:
+		return false
+	}
+}
+
+func closed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
+// count notes a result that Redis has accepted.
+func (s *shift) count(t *task) {
+	if t.fate == dead {
+		s.opts.Logger.Error("queue: job is dead", "id", t.ID, "kind", t.Kind, "tenant", t.Tenant, "error", t.err)
+	}
+	if !s.draining {
+		return
+	}
+	s.reportMu.Lock()
+	defer s.reportMu.Unlock()
+	switch t.fate {
+	case done:
+		s.report.Done++
+		return
+	case retry:
+		s.report.Retried++
+	case dead:
+		s.report.Dead++
+	default:
+		return
+	}
+	if len(s.report.Errors) < 100 {
+		s.report.Errors = append(s.report.Errors, t.err)
+	}
+}

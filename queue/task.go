@@ -1,0 +1,126 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/redkit/redkit/internal/script"
+)
+
+// The causes with which a handler's context is cancelled.
+var (
+	errLeaseLost = errors.New("queue: the lease on the job was lost")
+	errStopping  = errors.New("queue: the worker is stopping")
+)
+
+const (
+	suspectAfter = 2 // lost leases; claim in lua/claim.lua agrees
+	maxLost      = 5
+	maxError     = 4 << 10
+	unknownDelay = 10 * time.Second
+)
+
+type permanent struct{ error }
+
+func (p permanent) Unwrap() error { return p.error }
+
+// Permanent wraps a handler's error so that the job is dead at once, with no
+// retry. Permanent(nil) is nil.
+func Permanent(err error) error {
+	if err == nil {
+		return nil
+	}
+	return permanent{err}
+}
+
+// A fate is where a job goes next. See putBack in lua/settle.lua.
+type fate string
+
+const (
+	done  fate = "done"
+	back  fate = "back"
+	later fate = "later"
+	retry fate = "retry"
+	dead  fate = "dead"
+)
+
+// A task is a job in a worker's hands.
+type task struct {
+	record
+	claim   string
+	size    int
+	suspect bool // holds the worker's token for suspects
+	cancel  context.CancelCauseFunc
+
+	// The session's mutex guards the outcome, which is set once.
+	outcome
+	unsure bool // sent in a call whose reply was lost
+}
+
+type outcome struct {
+	fate  fate
+	delay time.Duration
+	used  int
+	err   error
+}
+
+// refuse returns the outcome of a job that must not start, if it is one.
+func (t *task) refuse(corrupt error, h Handler) (outcome, bool) {
+	switch {
+	case corrupt != nil:
+		return outcome{fate: dead, err: corrupt}, true
+	case t.lost >= maxLost:
+		return outcome{fate: dead, used: t.Attempt - 1, err: fmt.Errorf("its worker died or lost its lease %d times", t.lost)}, true
+	case h == nil:
+		// Another worker may know the kind, as in a rolling deploy.
+		return outcome{fate: later, delay: unknownDelay - rand.N(unknownDelay/2)}, true
+	}
+	return outcome{}, false
+}
+
+// run calls the handler, and then finish, however the handler ends.
+func (t *task) run(ctx context.Context, w *Worker, h Handler, finish func(outcome)) {
+	err := errors.New("the handler called runtime.Goexit")
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack())
+		}
+		finish(t.judge(ctx, w, err))
+	}()
+	job := t.Job
+	err = h(ctx, &job)
+}
+
+func (t *task) judge(ctx context.Context, w *Worker, err error) outcome {
+	if err == nil {
+		return outcome{fate: done}
+	}
+	_, final := errors.AsType[permanent](err)
+	switch {
+	case ctx.Err() != nil:
+		return outcome{fate: back}
+	case final || t.Attempt >= t.MaxAttempts:
+		return outcome{fate: dead, used: t.Attempt, err: err}
+	}
+	return outcome{retry, w.opts.Backoff(t.Attempt), t.Attempt, err}
+}
+
+// args returns what finishOthers in lua/settle.lua reads.
+func (t *task) args() []script.Arg {
+	message := ""
+	if t.err != nil {
+		// Sprint survives an Error method that panics, as on a nil pointer.
+		if message = fmt.Sprint(t.err); len(message) > maxError {
+			message = strings.ToValidUTF8(message[:maxError], "")
+		}
+	}
+	return []script.Arg{
+		script.Raw(t.ID), script.Raw(t.claim), script.Raw(string(t.fate)),
+		script.Duration("", min(max(t.delay, 0), script.MaxDuration), 0), script.Int(t.used), script.Raw(message),
+	}
+}
