@@ -33,6 +33,7 @@ type session struct {
 	failures int       // in a row
 	checked  time.Time // when Redis last said what the session holds
 	hungry   bool      // jobs may be ready
+	stopping bool      // a call has been prepared since the stop
 	next     *time.Timer
 	lease    *time.Timer
 
@@ -73,7 +74,7 @@ func (s *session) run(ctx context.Context) error {
 		if c.leaving && idle {
 			return nil
 		}
-		if drained = s.draining && idle && !got.more && got.wait != 0; drained || idle && closed(s.stop) {
+		if drained = s.draining && idle && !got.more && got.wait != 0; drained || idle && s.stopping {
 			got.wait = 0
 		}
 		if s.hungry = got.more; got.wait < 0 || got.wait > s.interval() {
@@ -90,7 +91,7 @@ func (s *session) interval() time.Duration { return min(wake.Poll, s.opts.Lease/
 // slot meanwhile.
 func (s *session) await() int {
 	stop, cutoff := s.stop, s.cutoff
-	if closed(stop) {
+	if s.stopping {
 		stop = nil
 	}
 	for {
@@ -119,7 +120,8 @@ func (s *session) prepare(slots int, drained bool) *syncCall {
 	// Handlers that are about to finish can still make this call.
 	runtime.Gosched()
 	c := &syncCall{}
-	stopping := drained || closed(s.stop)
+	s.stopping = closed(s.stop)
+	stopping := drained || s.stopping
 	if stopping || s.failures > 0 {
 		// A shard that may be down keeps no slot from the others.
 		give(s.slots, slots)

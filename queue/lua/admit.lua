@@ -1,78 +1,102 @@
--- admit stores new jobs. Each has an id, a body (the record from its fifth
--- field on) and terms: "<lane> <time or 0> <delay> <its keys>". It returns, for
--- each, false, or the id of the job that it duplicates, or {failure}.
-local function admit(n, job)
-  local now = clock()
-  local parsed, taken, outcomes, records, lanes, keyed, aliases = {}, {}, {}, {}, {}, {}, {}
+-- Stores new jobs. admit gathers them by lane, and commit writes all records
+-- with one command and each lane with another.
 
-  local function holder(key)
-    return key ~= '' and (taken[key] or call('HGET', unique, key))
+local parsed, records, groups = {}, {}, {}
+
+-- parseTerms reads "<lane> <time or 0> <delay> <keys>".
+local function parseTerms(text)
+  local lane, at, delay, uniqueKey, onceKey, keep = match(text, '^(%S+) (%S+) (%d+) ([^,]*),?([^,]*),?(%d*)$')
+  local start = (at == '0' and clock() or at) + delay
+  at = at == '0' and int(start) or at
+  -- The head is a record's first four fields: nothing lost, nothing used, the
+  -- time, and no error.
+  local terms = {lane = lane, start = start, head = '1:01:0' .. #at .. ':' .. at .. '0:'}
+  if keep ~= '' then
+    terms.uniqueKey, terms.onceKey, terms.keep = uniqueKey ~= '' and uniqueKey, onceKey ~= '' and onceKey, keep + 0
   end
+  parsed[text] = terms
+  return terms
+end
 
-  for i = 1, n do
-    local id, text, body = job(i)
-    local terms = parsed[text]
-    if not terms then
-      local lane, at, delay, uniqueKey, onceKey, keep = match(text, '^(%S+) (%S+) (%d+) ([^,]*),?([^,]*),?(%d*)$')
-      local start = (at == '0' and now or at) + delay
-      at = at == '0' and int(start) or at
-      terms = {lane, start, '1:01:0' .. #at .. ':' .. at .. '0:', uniqueKey, onceKey, keep}
-      parsed[text] = terms
-    end
-    local lane, uniqueKey, onceKey, twin = terms[1], terms[4], terms[5], false
-    if uniqueKey ~= '' or onceKey ~= '' then
-      twin = holder(onceKey) or onceKey ~= '' and recall(prefix .. 'once:' .. onceKey)
-      if not twin then
-        twin = holder(uniqueKey)
-        if twin and onceKey ~= '' then
-          aliases[#aliases + 1] = {onceKey, twin, terms[6] + 0}
-        elseif not twin then
-          taken[uniqueKey] = id
-        end
-        taken[onceKey] = twin or id
-      end
-    end
-    outcomes[i] = twin
-    if not twin then
-      records[#records + 1] = id
-      records[#records + 1] = terms[3] .. body
-      local group = terms[2] <= now and lanes[lane]
-      if not group then
-        group = {lane = lane, start = terms[2], ids = {}, calls = {}}
-        lanes[#lanes + 1] = group
-        lanes[lane] = terms[2] <= now and group or lanes[lane]
-      end
-      group.ids[#group.ids + 1], group.calls[#group.calls + 1] = id, i
-      keyed[i] = (uniqueKey ~= '' or onceKey ~= '') and terms or nil
+local function gather(i, id, terms, body)
+  local ready = terms.start <= clock()
+  local group = ready and groups[terms.lane]
+  if not group then
+    group = {lane = terms.lane, start = not ready and terms.start, ids = {}, calls = {}}
+    groups[#groups + 1] = group
+    if ready then
+      groups[terms.lane] = group
     end
   end
+  local n, at = #group.ids + 1, #records
+  group.ids[n], group.calls[n] = id, i
+  records[at + 1], records[at + 2] = id, terms.head .. body
+end
 
-  -- The first write grows memory, so a full server refuses the whole batch.
-  variadic('HSET', jobs, records)
-  for _, group in ipairs(lanes) do
-    local ok, failure
-    if group.start <= now then
-      ok, failure = pcall(makeReady, 'RPUSH', group.lane, group.ids)
-    else
+-- commit rejects the calls whose jobs it cannot store, and returns whether it
+-- stored all. Its first write grows memory, so a full server refuses it.
+local function commit()
+  local written, refusal = pcall(variadic, 'HSET', jobs, records)
+  local whole = true
+  for _, group in ipairs(groups) do
+    local ok, failure = written, refusal
+    if written and group.start then
       ok, failure = pcall(schedule, group.lane, group.ids[1], group.start)
+    elseif written then
+      ok, failure = pcall(makeReady, 'RPUSH', group.lane, group.ids)
     end
-    for j, i in ipairs(group.calls) do
-      if not ok then
-        call('HDEL', jobs, group.ids[j])
-        outcomes[i] = {failure}
-      elseif keyed[i] then
-        for field = 4, 5 do
-          if keyed[i][field] ~= '' then
-            call('HSET', unique, keyed[i][field], group.ids[j])
-          end
-        end
+    if not ok then
+      whole = false
+      variadic('HDEL', jobs, written and group.ids or {})
+      for _, i in ipairs(group.calls) do
+        reject(i, failure)
       end
     end
   end
-  -- A retry of a duplicate is a duplicate too, even once the first job has ended.
-  for _, alias in ipairs(aliases) do
-    remember(prefix .. 'once:' .. alias[1], alias[2], alias[3])
+  records, groups = {}, {}
+  return whole
+end
+
+-- admitKeyed stores a job that has a unique or an idempotency key, at once, so
+-- that no later call is told that it duplicates a job which then fails.
+local function admitKeyed(i, id, terms, body)
+  local once = terms.onceKey and prefix .. 'once:' .. terms.onceKey
+  local twin = once and (call('HGET', unique, terms.onceKey) or recall(once))
+  if twin then
+    return twin
   end
-  flush()
-  return outcomes
+  twin = terms.uniqueKey and call('HGET', unique, terms.uniqueKey)
+  if twin then
+    if once then
+      -- A retry of this call is a duplicate too, even once that job has ended.
+      remember(once, twin, terms.keep)
+    end
+    return twin
+  end
+  commit()
+  gather(i, id, terms, body)
+  if commit() then
+    if terms.uniqueKey then
+      call('HSET', unique, terms.uniqueKey, id)
+    end
+    if once then
+      call('HSET', unique, terms.onceKey, id)
+    end
+  end
+  return false
+end
+
+-- admit takes the job of call i, whose body is its record from the fifth field
+-- on. It returns the id of the job that this one duplicates, or false.
+local function admit(i, id, text, body)
+  local terms = parsed[text] or parseTerms(text)
+  if not terms.keep then
+    gather(i, id, terms, body)
+    return false
+  end
+  local ok, twin = pcall(admitKeyed, i, id, terms, body)
+  if not ok then
+    reject(i, twin)
+  end
+  return ok and twin
 end
