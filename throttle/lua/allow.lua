@@ -21,6 +21,20 @@ local function save(name, record, micros, exists)
   end
 end
 
+-- repair gives a TTL to a record or a list that has lost its own.
+local function repair(name, record)
+  local names = {name}
+  for id in string.gmatch(';' .. record, ';(s%w+)') do
+    names[#names + 1] = name .. ':' .. id
+  end
+  for _, key in ipairs(names) do
+    if call('PTTL', key) == -1 then
+      local _, micros = rewrite(record, {})
+      call('PEXPIRE', key, ttl(micros))
+    end
+  end
+end
+
 -- allow returns the two values of the reply, and the record if it changed.
 local function allow(name, plan, record)
   local rule, cost = plan[1], plan.cost
@@ -47,9 +61,8 @@ local function allow(name, plan, record)
   end
   if counter then
     save(name, counter, reset, record)
-  elseif record and call('PTTL', name) == -1 then
-    local _, micros = rewrite(record, {})
-    call('PEXPIRE', name, ttl(micros))
+  elseif record then
+    repair(name, record)
   end
   return standing, reset or 0, counter
 end

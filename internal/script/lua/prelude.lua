@@ -128,10 +128,15 @@ end
 local function finish(served)
   for i = 3, #notes, 2 do
     -- A server that refuses one write for these reasons has refused them all.
-    -- As the script's own error, it makes the client reconnect and retry.
-    local refusal = string.match(notes[i], 'READONLY .*') or string.match(notes[i], 'NOREPLICAS .*')
+    -- As the script's own error, it makes the client reconnect and retry. Redis
+    -- 6.2 and miniredis put a position first. Nothing else may come before, or a
+    -- message that quotes a user's text could make writes run twice.
+    local failure = notes[i]
+    failure = string.match(failure, '^[@<][%w_>]+: ?%d+: %-?(.*)') or failure
+    local refusal = string.match(failure, "^READONLY You can't write[^\r\n]*")
+      or string.match(failure, '^NOREPLICAS Not enough[^\r\n]*')
     if refusal then
-      return {err = string.match(refusal, '[^\r\n]*')}
+      return {err = refusal}
     end
   end
   if topics then
