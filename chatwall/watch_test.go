@@ -248,7 +248,7 @@ func TestWatchersShareOneSubscriptionAndOneRead(t *testing.T) {
 }
 
 func TestASlowWatcherCatchesUpAndHoldsUpNobody(t *testing.T) {
-	run(t, func(t *testing.T, _ *testenv.Env, s store) {
+	run(t, func(_ *testing.T, _ *testenv.Env, s store) {
 		slow, fast := s.live("lobby"), s.live("lobby")
 		slow.next()
 		posts := s.fill("lobby", 600, strconv.Itoa)
