@@ -28,8 +28,9 @@ func refused(err error) bool {
 	return answered || errors.Is(err, redis.ErrPoolTimeout)
 }
 
-// lasting reports whether trying again soon would end the same way.
-func lasting(err error) bool {
+// Lasting reports whether trying again soon would end the same way: the client
+// is closed, or Redis refuses the script for good.
+func Lasting(err error) bool {
 	if _, answered := errors.AsType[redis.Error](err); answered {
 		return !slices.ContainsFunc(passing, func(prefix string) bool { return redis.HasErrorPrefix(err, prefix) })
 	}

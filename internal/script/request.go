@@ -167,7 +167,7 @@ func (r *request) failed(err error) (retry bool) {
 	for _, i := range r.calls {
 		r.b.calls[i].out = false
 	}
-	if lasting(err) || time.Since(r.b.born) > retryFor {
+	if Lasting(err) || time.Since(r.b.born) > retryFor {
 		r.fail(err)
 		return false
 	}
