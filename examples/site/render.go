@@ -1,0 +1,48 @@
+package main
+
+import (
+	"bytes"
+	"embed"
+	"html/template"
+	"log/slog"
+	"net/http"
+	"strings"
+)
+
+//go:embed static templates
+var assets embed.FS
+
+var templates = template.Must(template.New("").Funcs(template.FuncMap{
+	"paragraphs": func(text string) []string { return strings.Split(text, "\n\n") },
+}).ParseFS(assets, "templates/*.html"))
+
+// render sends the page in templates/<name>.html, whole or not at all.
+func render[View any](w http.ResponseWriter, status int, name string, view View) {
+	var page bytes.Buffer
+	if err := templates.ExecuteTemplate(&page, name+".html", view); err != nil {
+		slog.Error("rendering a page", "page", name, "error", err)
+		http.Error(w, "This page could not be shown.", http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Cache-Control", "private, no-cache")
+	w.WriteHeader(status)
+	_, _ = page.WriteTo(w)
+}
+
+// A textView is a page with only a title and some paragraphs.
+type textView struct{ Title, Body string }
+
+func notFound(w http.ResponseWriter, _ *http.Request) {
+	render(w, http.StatusNotFound, "text", textView{"Nothing grows here", "There is no page at this address."})
+}
+
+func unavailable(w http.ResponseWriter, r *http.Request, err error) {
+	logFailure(r, err)
+	render(w, http.StatusServiceUnavailable, "text",
+		textView{"The shed door is stuck", "This page could not be loaded. Please try again in a moment."})
+}
+
+func logFailure(r *http.Request, err error) {
+	slog.Error("request failed", "method", r.Method, "path", r.URL.Path, "error", err)
+}

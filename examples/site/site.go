@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/redkit/redkit/chatwall"
+	"github.com/redkit/redkit/keys"
+	"github.com/redkit/redkit/leaderboard"
+	"github.com/redkit/redkit/queue"
+	"github.com/redkit/redkit/routing"
+	"github.com/redkit/redkit/topstory"
+)
+
+// namespace keeps the site's keys apart from whatever else is on the server.
+var namespace = keys.New("pottingshed")
+
+// A site holds one instance of each pattern, shared by all requests.
+type site struct {
+	rdb redis.UniversalClient
+	mux *http.ServeMux
+
+	limits  limits
+	stories *topstory.Feed
+	votes   *leaderboard.Board
+	walls   *chatwall.Store
+	routes  *routing.Table
+	jobs    *queue.Queue
+	worker  *queue.Worker
+}
+
+// newSite runs each feature's set-up, which makes its instances and adds its
+// URLs to the mux.
+func newSite(rdb redis.UniversalClient) (*site, error) {
+	s := &site{rdb: rdb, mux: http.NewServeMux()}
+	for _, setUp := range []func() error{
+		s.setUpLimits, s.setUpStories, s.setUpVotes, s.setUpWall, s.setUpRoutes, s.setUpJobs,
+	} {
+		if err := setUp(); err != nil {
+			return nil, err
+		}
+	}
+	s.mux.Handle("GET /{$}", timed(s.home))
+	s.mux.Handle("GET /static/{file}", http.FileServerFS(assets))
+	return s, nil
+}
+
+// handler puts the protections that every page needs around the mux.
+func (s *site) handler() http.Handler {
+	const policy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; " +
+		"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	next := http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(s.mux, 1<<20))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", policy)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		next.ServeHTTP(w, r)
+	})
+}
+
+// timed bounds how long a handler waits for Redis.
+func timed(h http.HandlerFunc) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), 3*time.Second)
+		defer cancel()
+		h(w, r.WithContext(ctx))
+	})
+}
+
+type homeView struct {
+	Stories []topstory.Story
+	Popular []popularTip
+	Wall    wallView
+}
+
+func (s *site) home(w http.ResponseWriter, r *http.Request) {
+	view := homeView{Wall: wallView{Form: newForm(r), Path: "/", Size: 5}}
+	var err error
+	if view.Stories, err = s.stories.Latest(r.Context(), 6); err != nil {
+		unavailable(w, r, err)
+		return
+	}
+	if view.Popular, err = s.popular(r.Context()); err != nil {
+		unavailable(w, r, err)
+		return
+	}
+	if view.Wall.Posts, _, err = s.recentPosts(r.Context(), view.Wall.Size); err != nil {
+		unavailable(w, r, err)
+		return
+	}
+	render(w, http.StatusOK, "home", view)
+}
