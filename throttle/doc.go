@@ -3,7 +3,10 @@
 //
 // A [Limiter] applies a [Policy] to keys, such as users or addresses.
 // [TokenBucket] suits most APIs, [FixedWindow] is the cheapest, [SlidingWindow]
-// is the strictest, and [All] combines them.
+// is the strictest, and [Daily], [Monthly] and [Ever] are quotas. [All] combines
+// them, and [Limiter.With] applies another to the same counters.
+//
+// To limit how many things run at once, see [NewConcurrency].
 //
 // # Guarantees
 //
@@ -15,7 +18,7 @@
 //
 // Each key in use is one short string, <namespace>:throttle:{<name>}:use:<key>,
 // that expires by itself. A sliding window adds a list with the time of each
-// event. Every call is one round trip, shared with concurrent calls, and takes
+// event, and Ever a hash that does not expire. Every call is one round trip, shared with concurrent calls, and takes
 // constant time, or O(log n + cost) for a sliding window. Keys of over 128
 // bytes are stored as their SHA-256.
 package throttle

@@ -4,10 +4,12 @@ import (
 	"context"
 	"embed"
 	"strconv"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/redkit/redkit/internal/instance"
+	"github.com/redkit/redkit/internal/period"
 	"github.com/redkit/redkit/internal/script"
 	"github.com/redkit/redkit/keys"
 )
@@ -27,6 +29,7 @@ var limiters = instance.Declare("throttle: New", "throttle",
 		Description: "The key's counters, each as `<id> <deadline> <numbers>;`."},
 	keys.Layout{Template: "use:<key>:<counter>", Type: keys.List, Expires: true,
 		Description: "The time of each use in a sliding window, oldest first."},
+	keys.Layout{Template: "ever:<key>", Type: keys.Hash, Description: "What the key has used under `Ever`."},
 )
 
 // Options adjusts [New].
@@ -43,9 +46,11 @@ type Options struct {
 // A Limiter applies one policy to any number of keys, such as users or addresses.
 type Limiter struct {
 	in       instance.Instance
+	clock    *period.Clock
 	policy   Policy
+	check    script.Arg
 	capacity int
-	planOne  string // a cost of 1, then the rules
+	planOne  string // a cost of 1, then the rules; empty if they depend on the date
 }
 
 // New returns the limiter with this name. Processes that use the same name
@@ -58,7 +63,7 @@ func New(rdb redis.UniversalClient, name string, p Policy, o *Options) (*Limiter
 	if err != nil {
 		return nil, err
 	}
-	return &Limiter{in: in, policy: p, capacity: p.capacity(), planOne: "1" + p.text()}, nil
+	return (&Limiter{in: in, clock: &period.Clock{}}).With(p), nil
 }
 
 // Schema returns the limiter's keys, for [keys.Audit].
@@ -82,23 +87,45 @@ func (l *Limiter) Peek(ctx context.Context, key string) (Result, error) {
 	return l.decide(ctx, peek, key, 1)
 }
 
-func (l *Limiter) decide(ctx context.Context, op *script.Op[Result], key string, cost int) (Result, error) {
-	slot, name := l.record(key)
-	result, err := op.Do(ctx, slot, name, l.plan(cost))
-	if err == nil {
-		result.sum(l.policy)
+// With returns a view of the limiter with another policy, for plans and tiers.
+// It is cheap, and shares the limiter's batches and counters: usage carries over
+// between policies of the same algorithm and period. If p is not valid, the
+// view's calls return redkit.ErrInvalid.
+func (l *Limiter) With(p Policy) *Limiter {
+	view := &Limiter{in: l.in, clock: l.clock, policy: p, check: p.checked(), capacity: p.capacity()}
+	if !p.hasCalendar() {
+		view.planOne = "1" + p.text(time.Time{})
 	}
-	return result, err
+	return view
 }
 
-func (l *Limiter) plan(cost int) script.Arg {
-	switch {
-	case cost == 1:
-		return script.Raw(l.planOne)
-	case cost < 0 || cost > l.capacity:
-		return script.Invalid("a cost of %d can never fit; it must be from 0 to %d", cost, l.capacity)
+func (l *Limiter) decide(ctx context.Context, op *script.Op[Result], key string, cost int) (Result, error) {
+	slot, name := l.record(key)
+	result, err := withPlan(l, cost, func(plan script.Arg) (Result, error) { return op.Do(ctx, slot, name, plan) })
+	if err != nil {
+		return Result{}, err
 	}
-	return script.Raw(strconv.Itoa(cost) + l.planOne[1:])
+	if result.sum(l.policy); result.Allowed && op != peek {
+		result.Cost = cost
+	}
+	return result, nil
+}
+
+// withPlan calls do with a cost and the rules, as the scripts take them.
+func withPlan[T any](l *Limiter, cost int, do func(plan script.Arg) (T, error)) (T, error) {
+	switch {
+	case script.Check("", l.check) != nil:
+		return do(l.check)
+	case cost < 0 || cost > l.capacity:
+		return do(script.Invalid("a cost of %d can never fit; it must be from 0 to %d", cost, l.capacity))
+	case l.planOne == "":
+		return period.Do(l.clock, func(now time.Time) (T, error) {
+			return do(script.Raw(strconv.Itoa(cost) + l.policy.text(now)))
+		})
+	case cost == 1:
+		return do(script.Raw(l.planOne))
+	}
+	return do(script.Raw(strconv.Itoa(cost) + l.planOne[1:]))
 }
 
 // record returns where the counters of key are. The name is joined here, where

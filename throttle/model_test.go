@@ -59,6 +59,39 @@ func (w *window) charge(now time.Time, cost int) {
 	w.back = append(w.back, slices.Repeat([]time.Time{back}, cost)...)
 }
 
+// A day is a window that ends at the next midnight in a zone.
+type day struct{ window }
+
+var zone = time.FixedZone("", -(9*60+30)*60)
+
+func daily(n int) model { return &day{window{n: n, fixed: true}} }
+
+func (d *day) policy() throttle.Policy { return throttle.Daily(d.n, zone) }
+
+func (d *day) charge(now time.Time, cost int) {
+	year, month, date := now.In(zone).Date()
+	d.per = time.Date(year, month, date+1, 0, 0, 0, 0, zone).Sub(now)
+	d.window.charge(now, cost)
+}
+
+type total struct{ n, used int }
+
+func ever(n int) model { return &total{n: n} }
+
+func (e *total) policy() throttle.Policy      { return throttle.Ever(e.n) }
+func (e *total) charge(_ time.Time, cost int) { e.used += cost }
+
+func (e *total) standing(_ time.Time, cost int) throttle.Standing {
+	s := throttle.Standing{Limit: e.n, Remaining: e.n - e.used, Denied: e.used+cost > e.n}
+	if s.Denied {
+		s.RetryAfter = throttle.Never
+	}
+	if e.used > 0 {
+		s.ResetAfter = throttle.Never
+	}
+	return s
+}
+
 // A tokens keeps the exact instant, in microseconds, at which it is full again.
 type tokens struct {
 	n, burst int
@@ -105,6 +138,9 @@ func (b *tokens) charge(now time.Time, cost int) {
 func expect(models []model, now time.Time, cost int, charges bool) throttle.Result {
 	want := throttle.Result{At: now}
 	want.Allowed = !slices.ContainsFunc(models, func(m model) bool { return m.standing(now, cost).Denied })
+	if want.Allowed && charges {
+		want.Cost = cost
+	}
 	for i, m := range models {
 		s := m.standing(now, cost)
 		if want.Allowed && charges {
@@ -129,6 +165,7 @@ func TestEveryResultMatchesAnExactModel(t *testing.T) {
 			{bucket(1, month, 1)}, {bucket(3, second, 3)}, {bucket(7, time.Minute, 2)},
 			{bucket(600_000, second, 600_000)}, {bucket(1_000_000, second, 10)}, {bucket(7_000_001, second, 100)},
 			{bucket(999_999_937, month, 999_999_937)}, {bucket(999_999_999_999_989, month, 1e15)},
+			{daily(5)}, {ever(40)}, {daily(9), ever(60), fixed(4, time.Hour)},
 			{fixed(3, time.Minute), fixed(10, time.Hour)},
 			{sliding(4, second), sliding(6, second)},
 			{bucket(3, second, 5), sliding(9, 4*second), fixed(20, 15*second)},
@@ -165,6 +202,9 @@ func followModels(t *testing.T, env *testenv.Env, random *rand.Rand, models []mo
 		require.NoError(t, err)
 		require.Equal(t, want, got, "step %d, cost %d", step, cost)
 
+		if want.ResetAfter == throttle.Never {
+			want.RetryAfter, want.ResetAfter = min(want.RetryAfter, 48*time.Hour), 48*time.Hour
+		}
 		if !want.Allowed && random.IntN(3) > 0 {
 			env.Advance(want.RetryAfter - time.Duration(random.IntN(2))*time.Microsecond)
 			continue

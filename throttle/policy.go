@@ -3,10 +3,13 @@ package throttle
 import (
 	"cmp"
 	"fmt"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/redkit/redkit/internal/period"
 	"github.com/redkit/redkit/internal/script"
 )
 
@@ -14,6 +17,7 @@ const (
 	maxLimit   = 1_000_000_000_000_000
 	maxSliding = 10_000
 	maxRules   = 16
+	unlimited  = "u0"
 )
 
 // A Policy says how much is allowed. A policy with a bad argument is refused
@@ -28,11 +32,13 @@ type rule struct {
 	id    string // of the counter: the algorithm's letter and the period
 	limit int
 	rate  int
+	unit  period.Unit // and zone, for a calendar quota
+	zone  *time.Location
 }
 
 func newPolicy(letter string, per time.Duration, limit, rate int, checks ...script.Arg) Policy {
-	period := script.Duration("per", per, time.Millisecond)
-	return Policy{[]rule{{letter + period.Value(), limit, rate}}, script.Pack(append(checks, period)...)}
+	micros := script.Duration("per", per, time.Millisecond)
+	return Policy{[]rule{{id: letter + micros.Value(), limit: limit, rate: rate}}, script.Pack(append(checks, micros)...)}
 }
 
 func amount(field string, n int) script.Arg { return script.Range(field, int64(n), 1, maxLimit) }
@@ -59,6 +65,28 @@ func TokenBucket(n int, per time.Duration, burst int) Policy {
 		script.Require(fills <= float64(script.MaxDuration), "the bucket takes over 100 years to fill"))
 }
 
+// Daily allows n from each midnight in zone to the next, however long daylight
+// saving makes the day.
+func Daily(n int, zone *time.Location) Policy { return calendar(n, period.Day, zone) }
+
+// Monthly allows n in each calendar month in zone.
+func Monthly(n int, zone *time.Location) Policy { return calendar(n, period.Month, zone) }
+
+// The zone is not in the counter's id, so that changing it grants no new quota.
+func calendar(n int, unit period.Unit, zone *time.Location) Policy {
+	return Policy{
+		[]rule{{id: "c" + strconv.Itoa(int(unit)), limit: n, unit: unit, zone: zone}},
+		script.Pack(amount("n", n), script.Require(zone != nil, "zone is nil")),
+	}
+}
+
+// Ever allows n in all. A key's count stays in Redis until [Limiter.Reset].
+func Ever(n int) Policy { return Policy{[]rule{{id: "e0", limit: n}}, amount("n", n)} }
+
+// Unlimited allows everything, except on a key that is blocked, and stores
+// nothing. Its Limit and Remaining are math.MaxInt.
+func Unlimited() Policy { return Policy{rules: []rule{{id: unlimited, limit: math.MaxInt}}} }
+
 // All allows what every one of up to 16 policies allows. It charges all of them
 // or none.
 func All(policies ...Policy) Policy {
@@ -76,8 +104,12 @@ func (p Policy) checked() script.Arg {
 	return script.Pack(p.check, script.Require(len(p.rules) > 0, "the Policy is the zero value"))
 }
 
-// text returns the rules as parse in lua/record.lua reads them.
-func (p Policy) text() string {
+func (p Policy) hasCalendar() bool {
+	return slices.ContainsFunc(p.rules, func(r rule) bool { return r.zone != nil })
+}
+
+// text returns the rules at now, as parse in lua/record.lua reads them.
+func (p Policy) text(now time.Time) string {
 	var text strings.Builder
 	seen := map[string]int{}
 	for _, r := range p.rules {
@@ -85,7 +117,12 @@ func (p Policy) text() string {
 		if seen[r.id]++; seen[r.id] > 1 {
 			id += "r" + strconv.Itoa(seen[r.id])
 		}
-		fmt.Fprintf(&text, " %s,%d,%d", id, r.limit, r.rate)
+		if r.zone == nil {
+			fmt.Fprintf(&text, " %s,%d,%d", id, r.limit, r.rate)
+		} else {
+			start, end := period.Of(now, r.unit, r.zone)
+			fmt.Fprintf(&text, " %s,%d,%d,%d", id, r.limit, end.UnixMicro(), max(start.UnixMicro(), 0))
+		}
 	}
 	return text.String()
 }

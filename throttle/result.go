@@ -1,10 +1,14 @@
 package throttle
 
 import (
+	"math"
 	"time"
 
 	"github.com/redkit/redkit/internal/script"
 )
+
+// Never is the RetryAfter or ResetAfter of a key for which waiting does not help.
+const Never time.Duration = math.MaxInt64
 
 // A Result is a decision, and how the key stands after it. Under [All], Limit
 // and Remaining are those of the policy that has the least left.
@@ -19,6 +23,12 @@ type Result struct {
 
 	// ResetAfter is the time until all that was used has come back.
 	ResetAfter time.Duration
+
+	// Cost is what the call charged: 0 if it was denied.
+	Cost int
+
+	// Blocked says that the call was denied because of [Limiter.Block].
+	Blocked bool
 
 	// At is the time of the decision, by Redis's clock.
 	At time.Time
@@ -36,26 +46,35 @@ type Standing struct {
 
 func readResult(r *script.Reply) Result {
 	result := Result{At: r.Clock()}
-	if r.IsList() {
-		list := r.List()
-		result.Policies = script.All(readStanding)(&list)
-	} else {
-		result.Policies = []Standing{{Remaining: r.Int(), ResetAfter: r.Duration()}}
+	if !r.IsList() {
+		result.Policies = []Standing{{Remaining: r.Int(), ResetAfter: readWait(r)}}
+		return result
 	}
+	list := r.List()
+	for list.Len() > 1 {
+		s := Standing{Remaining: list.Int(), RetryAfter: readWait(&list), ResetAfter: readWait(&list)}
+		s.Denied = s.RetryAfter > 0
+		result.Policies = append(result.Policies, s)
+	}
+	block := list.Duration()
+	result.Blocked, result.RetryAfter, result.ResetAfter = block > 0, block, block
 	return result
 }
 
-func readStanding(r *script.Reply) Standing {
-	s := Standing{Remaining: r.Int(), RetryAfter: r.Duration(), ResetAfter: r.Duration()}
-	s.Denied = s.RetryAfter > 0
-	return s
+func readWait(r *script.Reply) time.Duration {
+	if d := r.Duration(); d >= 0 {
+		return d
+	}
+	return Never
 }
 
 // sum fills in the limits, and the fields that speak for all policies.
 func (r *Result) sum(p Policy) {
 	for i := range min(len(r.Policies), len(p.rules)) {
 		s := &r.Policies[i]
-		s.Limit = p.rules[i].limit
+		if s.Limit = p.rules[i].limit; p.rules[i].id == unlimited {
+			s.Remaining = s.Limit
+		}
 		if i == 0 || s.Remaining < r.Remaining {
 			r.Limit, r.Remaining = s.Limit, s.Remaining
 		}
@@ -63,4 +82,7 @@ func (r *Result) sum(p Policy) {
 		r.ResetAfter = max(r.ResetAfter, s.ResetAfter)
 	}
 	r.Allowed = r.RetryAfter == 0
+	if r.Blocked {
+		r.Remaining = 0
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"net"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -43,9 +44,19 @@ var codes = map[string]error{
 	"CONFLICT": redkit.ErrConflict,
 }
 
+// A PeriodError is a script's answer to a calendar period that does not hold Now.
+type PeriodError struct{ Now time.Time }
+
+func (e PeriodError) Error() string {
+	return fmt.Sprintf("the clock of Redis keeps leaving the calendar period; it last read %v", e.Now)
+}
+
 // failure is the error for one call that failed inside a script.
-func failure(message string) error {
+func failure(message string, clock int64) error {
 	code, detail, _ := strings.Cut(message, " ")
+	if code == "PERIOD" {
+		return PeriodError{time.UnixMicro(clock).UTC()}
+	}
 	if kind, ok := codes[code]; ok {
 		return fmt.Errorf("%w: %s", kind, detail)
 	}

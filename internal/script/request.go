@@ -148,7 +148,7 @@ func (r *request) settle(values []any) bool {
 	}
 	for notes.More() {
 		if n, message := notes.Int(), notes.Text(); n >= 1 && n <= served {
-			r.b.calls[r.calls[n-1]].err = failure(message)
+			r.b.calls[r.calls[n-1]].err = failure(message, clock)
 		}
 	}
 	return served == len(r.calls)

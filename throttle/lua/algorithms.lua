@@ -6,7 +6,7 @@
 local now = clock()
 local format = string.format
 
--- Counter: deadline, used.
+-- Counter: deadline, used. A calendar quota is a window whose end Go works out.
 local function fixedWindow(rule, _, cost, charge, ends, used)
   used = used and used + 0 or 0
   local remaining = used < rule.limit and rule.limit - used or 0
@@ -15,7 +15,7 @@ local function fixedWindow(rule, _, cost, charge, ends, used)
   elseif not charge then
     return remaining, 0, (ends or now) - now
   end
-  ends = ends or now + rule.per
+  ends = ends or rule.to or now + rule.per
   return remaining - cost, 0, ends - now, format(rule.text, ends, used + cost)
 end
 
@@ -126,10 +126,29 @@ local function tokenBucket(rule, _, cost, charge, ends, rounded, rate)
   return remaining, wait, full, changed and format(rule.text, now + full, by, rule.rate)
 end
 
+local function totalsOf(name)
+  return prefix .. 'ever:' .. string.sub(name, #prefix + #'use:' + 1)
+end
+
+-- A count for all time is kept apart from the record, which expires. A wait of
+-- -1 is endless.
+local function ever(rule, name, cost, charge)
+  local used = (call('HGET', totalsOf(name), rule.id) or 0) + 0
+  local fits = cost <= math.max(rule.limit - used, 0)
+  if fits and charge then
+    used = call('HINCRBY', totalsOf(name), rule.id, int(cost))
+  end
+  return math.max(rule.limit - used, 0), fits and 0 or -1, used > 0 and -1 or 0
+end
+
 -- algorithm returns a function, and how to read and print its counter's numbers.
 local function algorithm(letter)
-  if letter == 'f' then
+  if letter == 'f' or letter == 'c' then
     return fixedWindow, ' (%d+) (%d+);', ' %d %d;'
+  elseif letter == 'e' then
+    return ever, ';', ''
+  elseif letter == 'u' then
+    return function() return 0, 0, 0 end, ';', ''
   end
   return letter == 'b' and tokenBucket or slidingWindow, ' (%d+) (%d+) (%d+);', ' %d %d %d;'
 end

@@ -1,9 +1,9 @@
 -- Charges a cost to all of a key's rules, or to none.
 --
--- Keys   use:<key>, use:<key>:<counter>
+-- Keys   use:<key>, use:<key>:<counter>, ever:<key>
 -- Call   the name of the record, plan
 -- Reply  what remains and the reset, if the usual case allowed the call. Else a
---        list of what remains, the wait and the reset of each rule, and a 0.
+--        list such as decide returns, and a 0.
 
 local lastMicros, lastTTL
 
@@ -23,11 +23,7 @@ end
 
 -- repair gives a TTL to a record or a list that has lost its own.
 local function repair(name, record)
-  local names = {name}
-  for id in string.gmatch(';' .. record, ';(s%w+)') do
-    names[#names + 1] = name .. ':' .. id
-  end
-  for _, key in ipairs(names) do
+  for _, key in ipairs(timedKeys(name, record)) do
     if call('PTTL', key) == -1 then
       local _, micros = rewrite(record, {})
       call('PEXPIRE', key, ttl(micros))
@@ -50,7 +46,7 @@ local function allow(name, plan, record)
     end
     local remaining, wait
     remaining, wait, reset, counter = rule.step(rule, name, cost, true, ends, a, b)
-    standing = wait == 0 and remaining or {remaining, wait, reset}
+    standing = wait == 0 and remaining or {remaining, wait, reset, 0}
   else
     spend(10 * #plan)
     local changed

@@ -1,16 +1,18 @@
 -- A key's record is a string of counters, such as "f60000000 1767614460000000 3;".
 -- Each has an id, a deadline and the numbers of its algorithm. The id is the
 -- algorithm and the period but not the limit, so usage survives a new limit.
+-- A block is a counter with the id x and only a deadline.
 
 local match = string.match
 local plans = {}
 
--- parse reads a cost and the rules that it must pass.
+-- parse reads a cost and the rules that it must pass. Each is "<id>,<limit>,<rate>",
+-- or for a calendar quota "<id>,<limit>,<end>,<start>".
 local function parse(text)
   local _, at, cost = string.find(text, '^(%d+)')
   local plan, n = {false, cost = cost + 0, simple = false}, 0
   while at < #text do
-    local _, to, id, letter, per, limit, rate = string.find(text, '^ ((%a)(%d+)%w*),(%d+),(%d+)', at + 1)
+    local _, to, id, letter, per, limit, rate, from = string.find(text, '^ ((%a)(%d+)%w*),(%d+),(%d+),?(%d*)', at + 1)
     local step, read, print = algorithm(letter)
     at, n = to, n + 1
     plan[n] = {
@@ -23,20 +25,22 @@ local function parse(text)
       limit = limit + 0,
       rate = rate + 0,
     }
+    if from ~= '' then
+      plan[n].from, plan[n].to = from + 0, rate + 0
+      plan.outdated = plan.outdated or now < from + 0 or now >= rate + 0
+    end
   end
-  plan.simple = n == 1 and plan.cost > 0
+  plan.simple = n == 1 and plan.cost > 0 and not plan.outdated
   plans[text] = plan
   return plan
 end
 
--- apply runs one rule on its counter in record.
-local function apply(rule, name, record, cost, charge)
-  local ends, a, b = match(record, rule.id .. rule.read)
-  ends = ends and ends + 0
-  if ends and ends > now then
-    return rule.step(rule, name, cost, charge, ends, a, b)
+-- counterOf returns the numbers of a counter whose deadline has not passed.
+local function counterOf(record, pattern)
+  local ends, a, b = match(record, pattern)
+  if ends and ends + 0 > now then
+    return ends + 0, a, b
   end
-  return rule.step(rule, name, cost, charge)
 end
 
 -- rewrite returns record with the changed counters, by id, and without the
@@ -59,22 +63,37 @@ local function rewrite(record, changed)
 end
 
 -- decide charges all of a plan's rules or none. It returns what remains, the
--- wait and the reset of each, and the changed counters.
+-- wait and the reset of each, then the wait for a block; and the changed counters.
 local function decide(plan, name, record, charge)
+  if plan.outdated then
+    fail('PERIOD', '')
+  end
   local standing, changed = {}, {}
   local function pass(charging)
     local fits = true
     for i = 1, #plan do
-      local remaining, wait, reset, counter = apply(plan[i], name, record, plan.cost, charging)
+      local rule = plan[i]
+      local remaining, wait, reset, counter = rule.step(rule, name, plan.cost, charging, counterOf(record, rule.id .. rule.read))
       standing[3 * i - 2], standing[3 * i - 1], standing[3 * i] = remaining, wait, reset
-      changed[plan[i].id] = counter or nil
+      changed[rule.id] = counter or nil
       fits = fits and wait == 0
     end
     return fits
   end
   rewrite(record, changed)
-  if pass(false) and charge and plan.cost > 0 then
+  local blocked = (counterOf(record, 'x (%d+);') or now) - now
+  if pass(false) and blocked == 0 and charge and plan.cost > 0 then
     pass(true)
   end
+  standing[3 * #plan + 1] = blocked
   return standing, changed
+end
+
+-- timedKeys returns the record's name and those of its sliding windows' lists.
+local function timedKeys(name, record)
+  local names = {name}
+  for id in string.gmatch(';' .. record, ';(s%w+)') do
+    names[#names + 1] = name .. ':' .. id
+  end
+  return names
 end

@@ -114,7 +114,7 @@ local function wake(topic)
 end
 
 -- fail ends the present call, which must not have written yet. The code is
--- INVALID, NOTFOUND or CONFLICT.
+-- INVALID, NOTFOUND, CONFLICT, or PERIOD if Go proposed the wrong calendar period.
 local function fail(code, message)
   error(code .. ' ' .. message, 0)
 end

@@ -1,0 +1,45 @@
+package throttle
+
+import (
+	"context"
+	"time"
+
+	"github.com/redkit/redkit/internal/script"
+)
+
+var (
+	refund = script.Write("throttle: Refund", lua("refund"), (*script.Reply).None)
+	block  = script.Write("throttle: Block", lua("block"), (*script.Reply).None)
+	reset  = script.Write("throttle: Reset", lua("reset"), (*script.Reply).None)
+)
+
+// Refund gives back n of the cost that r charged to key, as when the work did
+// not happen or cost less than feared. Call it once for a result.
+//
+// It never lets a policy exceed its bound. A window that has closed since gets
+// nothing back, and a bucket gets n less what it has refilled since.
+func (l *Limiter) Refund(ctx context.Context, key string, r Result, n int) error {
+	slot, name := l.record(key)
+	if err := script.Check("throttle: Refund", name, script.Range("n", n, 0, r.Cost)); err != nil || n == 0 {
+		return err
+	}
+	_, err := withPlan(l, n, func(plan script.Arg) (struct{}, error) {
+		return refund.Do(ctx, slot, name, plan, script.Int(r.At.UnixMicro()))
+	})
+	return err
+}
+
+// Block denies key every call for d, under any policy. It never shortens a
+// block: Reset lifts one.
+func (l *Limiter) Block(ctx context.Context, key string, d time.Duration) error {
+	slot, name := l.record(key)
+	_, err := block.Do(ctx, slot, name, script.Duration("d", d, time.Microsecond))
+	return err
+}
+
+// Reset forgets all that key has used, under every policy, and lifts its block.
+func (l *Limiter) Reset(ctx context.Context, key string) error {
+	slot, name := l.record(key)
+	_, err := reset.Do(ctx, slot, name)
+	return err
+}
