@@ -9,5 +9,6 @@
 //	shop.Tagged("ann").Key("basket")   // shop:{ann}:basket
 //
 // A [Schema] declares the keys that a space holds. [Audit] compares a server
-// with schemas, and [Purge] deletes a space.
+// with schemas, and [Purge] deletes a space. A [CacheSpace] holds disposable
+// data, and its purge cannot reach anything else.
 package keys

@@ -60,3 +60,17 @@ func ExamplePurge() {
 	fmt.Println(deleted, server.Keys())
 	// Output: 2 [app2:a]
 }
+
+func ExampleSlot() {
+	fmt.Println(keys.Slot("ann"), keys.Slot("ann") == keys.Slot("shop:{ann}:basket"))
+	// Output: 2326 true
+}
+
+func ExampleSpace_Cache() {
+	shop := keys.New("shop")
+	fmt.Println(shop.Cache().Key("page", "/about"))
+	fmt.Println(shop.Key("~cache", "page"))
+	// Output:
+	// shop:~cache:page:/about
+	// shop:%7Ecache:page
+}

@@ -234,7 +234,29 @@ func TestOnACluster(t *testing.T) {
 		assert.NoError(t, cluster.Client.MGet(ctx, s.Key("a"), s.Key("{b}"), s.Key(id)).Err(), "%q", id)
 	}
 
+	samples := append([]string{"{}{a}", "a{{b}}c", "a{b}{c}", "}{a", "a{b"}, oddParts...)
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 500 {
+		key := make([]byte, random.IntN(12))
+		for i := range key {
+			key[i] = []byte{'{', '}', byte(random.Uint32()), byte(random.Uint32())}[random.IntN(4)]
+		}
+		samples = append(samples, string(key))
+	}
+	for _, key := range samples {
+		want, err := cluster.Nodes[0].ClusterKeySlot(ctx, key).Result()
+		require.NoError(t, err)
+		assert.EqualValues(t, want, keys.Slot(key), "%q", key)
+	}
+
 	fill(t, cluster.Client, app, 200)
+	fill(t, cluster.Client, app.Cache().Space(), 50)
+	for _, node := range cluster.Nodes {
+		require.NotEmpty(t, node.Keys(ctx, "app:~cache:*").Val())
+	}
+	disposed, err := app.Cache().Purge(ctx, cluster.Client, nil)
+	require.NoError(t, err)
+	assert.Equal(t, 50, disposed)
 	report, err := keys.Audit(ctx, cluster.Client, app, newSchema(t, layout("<id>")))
 	require.NoError(t, err)
 	assert.True(t, report.Clean())
@@ -242,4 +264,23 @@ func TestOnACluster(t *testing.T) {
 	deleted, err := keys.Purge(ctx, cluster.Client, app, nil)
 	require.NoError(t, err)
 	assert.Equal(t, 200, deleted)
+}
+
+func TestPurgingACacheSpaceSparesDurableKeys(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		ctx, app := t.Context(), keys.New("app")
+		for _, id := range oddParts {
+			require.NoError(t, env.Client.MSet(ctx, app.Key(id), 1, app.Sub(id).Key("x"), 1, keys.New(id).Key("x"), 1).Err())
+		}
+		durable := env.Keys()
+		for _, c := range []keys.CacheSpace{{}, app.Cache(), app.Cache().Sub("pages")} {
+			require.NoError(t, env.Client.Set(ctx, c.Key("x"), 1, 0).Err())
+			deleted, err := c.Purge(ctx, env.Client, nil)
+			require.NoError(t, err)
+			assert.Equal(t, 1, deleted)
+			assert.ElementsMatch(t, durable, env.Keys())
+		}
+		_, err := keys.NewSchema(app, layout("~cache:<id>"))
+		assert.ErrorIs(t, err, redkit.ErrInvalid)
+	})
 }

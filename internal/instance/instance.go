@@ -21,6 +21,7 @@ const MaxShards = 1024
 type Pattern struct {
 	constructor, word string
 	schema            *keys.Schema
+	disposable        bool
 }
 
 // Declare returns a pattern whose keys are <namespace>:<word>:{<name>}:<layout>.
@@ -30,7 +31,13 @@ func Declare(constructor, word string, layouts ...keys.Layout) Pattern {
 	if err != nil {
 		panic(err)
 	}
-	return Pattern{constructor, word, schema}
+	return Pattern{constructor: constructor, word: word, schema: schema}
+}
+
+// Disposable returns the pattern with its keys in the namespace's cache space.
+func (p Pattern) Disposable() Pattern {
+	p.disposable = true
+	return p
 }
 
 // Config is what a constructor was given.
@@ -56,10 +63,15 @@ func (p Pattern) Open(c Config) (Instance, error) {
 		script.Filled("name", c.Name, script.MaxName),
 		script.Require(!strings.Contains(c.Namespace.Prefix(), "{"),
 			"Namespace has a hash tag, which would put every instance in one slot"),
+		script.Require(!strings.Contains(":"+c.Namespace.Prefix(), ":"+keys.CacheSpace{}.Space().Prefix()),
+			"Namespace is in a cache space, which a purge may empty; pass the space above it"),
 		script.Range("Shards", c.Shards, 0, MaxShards),
 	}, c.Checks, c.Settings)
 	if err := script.Check(p.constructor, checks...); err != nil {
 		return Instance{}, err
+	}
+	if p.disposable {
+		c.Namespace = c.Namespace.Cache().Space()
 	}
 	// The first shard is where an instance without shards is. The others have
 	// the name outside the tag too, so that no other name can spell them.

@@ -1,0 +1,162 @@
+package cache
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/redkit/redkit/internal/instance"
+	"github.com/redkit/redkit/internal/script"
+	"github.com/redkit/redkit/keys"
+)
+
+//go:embed lua
+var files embed.FS
+
+var (
+	lua        = script.Files(files, "entry")
+	look       = script.Write("cache: look up", lua("look"), readEntry)
+	fill       = script.Write("cache: store", lua("fill"), (*script.Reply).None)
+	set        = script.Write("cache: Set", lua("set"), (*script.Reply).None)
+	invalidate = script.Write("cache: Invalidate", lua("invalidate"), (*script.Reply).None)
+)
+
+var caches = instance.Declare("cache: New", "entries",
+	keys.Layout{Template: "<key>", Type: keys.String, Expires: true,
+		Description: "A value, a \"not found\" or the token of a load, after its deadline."},
+).Disposable()
+
+// Options adjusts [New].
+type Options struct {
+	// Namespace is the space whose cache space holds the keys. It may not have
+	// a hash tag.
+	Namespace keys.Space
+
+	// Shards spreads the keys over this many Cluster slots. The default is 1.
+	// Every process must use the same number.
+	Shards int
+
+	// NotFoundTTL is how long "not found" is cached. The default, 0, is never.
+	NotFoundTTL time.Duration
+
+	// Timeout is how long a read waits for Redis before it goes to the loader.
+	// The default is 250 ms.
+	Timeout time.Duration
+
+	// Patience is how long a read waits for another process's load before it
+	// loads too. The default is 3 seconds.
+	Patience time.Duration
+
+	// LoadTimeout ends a loader's context. The default is a minute.
+	LoadTimeout time.Duration
+
+	// MaxSize is the largest encoded value, in bytes. A loaded value that is
+	// larger is returned and not stored. The default is 1 MiB.
+	MaxSize int
+
+	// OnError, if set, hears of the failures that reads work around. It may be
+	// called concurrently.
+	OnError func(error)
+}
+
+// A Cache holds values of type T. A string or []byte is stored as it is, and
+// any other type as JSON. Each caller gets a copy of its own, decoded from
+// those bytes on a miss as on a hit.
+type Cache[T any] struct {
+	in     instance.Instance
+	ttl    time.Duration
+	opts   Options
+	health []health // by shard
+
+	mu      sync.Mutex
+	flights map[turn]*flight
+}
+
+// New returns the cache with this name. An entry lasts a random 90 to 100% of
+// ttl, so that entries stored together do not expire together.
+func New[T any](rdb redis.UniversalClient, name string, ttl time.Duration, o *Options) (*Cache[T], error) {
+	opts := instance.Options(o)
+	opts.Timeout = cmp.Or(opts.Timeout, 250*time.Millisecond)
+	opts.Patience = cmp.Or(opts.Patience, 3*time.Second)
+	opts.LoadTimeout = cmp.Or(opts.LoadTimeout, time.Minute)
+	opts.MaxSize = cmp.Or(opts.MaxSize, 1<<20)
+	if opts.OnError == nil {
+		opts.OnError = func(error) {}
+	}
+	in, err := caches.Open(instance.Config{
+		Client: rdb, Name: name, Namespace: opts.Namespace, Shards: opts.Shards,
+		Settings: []script.Arg{
+			script.Duration("Patience", opts.Patience, time.Millisecond),
+			script.Int((opts.Patience + opts.LoadTimeout).Microseconds()),
+		},
+		Checks: []script.Arg{
+			script.Duration("ttl", ttl, time.Millisecond),
+			script.Duration("NotFoundTTL", opts.NotFoundTTL, 0),
+			script.Duration("Timeout", opts.Timeout, time.Millisecond),
+			script.Duration("LoadTimeout", opts.LoadTimeout, time.Millisecond),
+			script.Range("MaxSize", opts.MaxSize, 1, 256<<20),
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Cache[T]{in: in, ttl: ttl, opts: opts, health: make([]health, len(in.Slots)), flights: map[turn]*flight{}}, nil
+}
+
+// Schema returns the cache's keys, for [keys.Audit].
+func (c *Cache[T]) Schema() *keys.Schema { return c.in.Schema }
+
+// Set stores value under key. No load that began earlier overwrites it.
+func (c *Cache[T]) Set(ctx context.Context, key string, value T) error {
+	body, err := encode(value)
+	if err != nil {
+		return fmt.Errorf("cache: Set: %w", err)
+	}
+	_, err = set.Do(ctx, c.in.Slot(key), instance.AnyKey(key), jitter(c.ttl), script.Text("value", body, c.opts.MaxSize))
+	return err
+}
+
+// Invalidate removes up to 1,000 keys, and keeps loads that began earlier from
+// being stored. Call it after the database has committed. After an error the
+// old values may remain, and the call is safe to repeat.
+func (c *Cache[T]) Invalidate(ctx context.Context, keys ...string) error {
+	if err := checkKeys("cache: Invalidate", keys); err != nil {
+		return err
+	}
+	return cmp.Or(inParallel(keys, func(key string) error {
+		_, err := invalidate.Do(ctx, c.in.Slot(key), instance.AnyKey(key))
+		return err
+	})...)
+}
+
+func checkKeys(op string, keys []string) error {
+	checks := []script.Arg{script.Range("the number of keys", len(keys), 0, script.MaxPage)}
+	for _, key := range keys {
+		checks = append(checks, instance.AnyKey(key))
+	}
+	return script.Check(op, checks...)
+}
+
+func jitter(ttl time.Duration) script.Arg {
+	return script.Int((ttl - rand.N(ttl/10+1)).Microseconds())
+}
+
+// inParallel makes its calls at once, so that they share script calls.
+func inParallel[In, Out any](items []In, do func(In) Out) []Out {
+	if len(items) == 1 {
+		return []Out{do(items[0])}
+	}
+	results := make([]Out, len(items))
+	var wg sync.WaitGroup
+	for i, item := range items {
+		wg.Go(func() { results[i] = do(item) })
+	}
+	wg.Wait()
+	return results
+}

@@ -1,0 +1,25 @@
+-- An entry is one string: a letter, a deadline, a space and a body.
+--
+-- v  a value, good until the deadline
+-- n  "not found", good until the deadline
+-- l  a load in progress, with its token. Others wait for it until the deadline.
+--
+-- Set and Invalidate remove the token, and only its holders may fill the entry.
+--
+-- Settings  how long others wait for a load, how long a token lasts
+
+local function read(key)
+  local entry = call('GET', prefix .. key) or ''
+  spend(3, #entry)
+  local _, space, kind, deadline = string.find(entry, '^([vnl])(%d+) ')
+  if space then
+    return kind, deadline + 0 > clock(), string.sub(entry, space + 1)
+  end
+end
+
+local function write(key, kind, life, body)
+  spend(3, #body)
+  local keep = kind == 'l' and setting(2) or life
+  call('SET', prefix .. key, kind .. int(clock() + life) .. ' ' .. body, 'PX', ttl(keep + 0))
+end
+
