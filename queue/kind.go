@@ -1,11 +1,13 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"time"
 
 	"github.com/redkit/redkit/internal/script"
@@ -55,35 +57,62 @@ func readEnqueued(r *script.Reply) Enqueued {
 }
 
 // Enqueue adds a job to q. Once it returns nil, the job ends as done, cancelled
-// or dead.
+// or dead. After redkit.ErrOutcomeUnknown the job may have been added: give it
+// an [IdempotencyKey] to make a retry safe.
 func (k Kind[T]) Enqueue(ctx context.Context, q *Queue, args T, opts ...EnqueueOption) (Enqueued, error) {
-	d := k.draft(q, args, k.defaults.with(opts))
-	got, err := enqueue.Do(ctx, q.in.Slots[d.shard], d.args[:]...)
-	if err == nil && !got.Duplicate {
-		got.ID = d.args[0].Value()
+	d := k.draft(q, encode(args, q.maxPayload), k.defaults.with(opts))
+	for tries := 1; ; tries++ {
+		shard := q.shardOf(d.route)
+		id := d.id(shard)
+		got, err := on(ctx, q, shard, enqueue, id, d.terms, d.body)
+		if err == nil {
+			return got.or(id), nil
+		}
+		// A job that can go anywhere moves on from a server that is down.
+		if !q.avoid(shard, err) || d.route != "" || tries == len(q.shards) || ctx.Err() != nil {
+			return Enqueued{}, err
+		}
 	}
-	return got, err
+}
+
+func (e Enqueued) or(id script.Arg) Enqueued {
+	if !e.Duplicate {
+		e.ID = id.Value()
+	}
+	return e
 }
 
 // A draft is a job on its way to admit in lua/admit.lua.
 type draft struct {
-	shard int
-	args  [3]script.Arg // id, terms, body
+	route       string // what picks its shard, or "" if any will do
+	terms, body script.Arg
 }
 
-func (k Kind[T]) draft(q *Queue, args T, t terms) draft {
+func (d draft) id(shard int) script.Arg { return script.Raw(newID(shard, len(d.body.Value()))) }
+
+func (k Kind[T]) draft(q *Queue, payload script.Arg, t terms) draft {
 	var held string
-	if t.unique != "" {
-		held = k.hash('u', t.tenant, t.unique) + ",,0"
+	if t.unique != "" || t.once != "" {
+		held = k.hash('u', t.tenant, t.unique) + "," + k.hash('i', t.tenant, t.once) + "," + q.keepOnce.Value()
 	}
 	lane := lane(t.priority, t.tenant)
-	body := script.Pack(script.Int(0), script.Raw(lane), script.Raw(held), k.checkedName(), script.Int(t.attempts),
-		script.Int(0), script.Raw(""), encode(args, q.maxPayload))
-	if script.Check("", t.check) != nil {
-		body = t.check
+	if t.jitter > 0 {
+		t.delay += rand.N(t.jitter)
 	}
-	when := " 0 " + script.Duration("", t.delay, time.Duration(0)).Value() + " "
-	return draft{0, [3]script.Arg{script.Raw(newID(0, len(body.Value()))), script.Raw(lane + when + held), body}}
+	d := draft{
+		route: cmp.Or(t.tenant, t.unique, t.once),
+		terms: script.Raw(lane + " " + cmp.Or(t.at, "0") + " " + micros(t.delay).Value() + " " + held),
+		body: script.Pack(micros(t.expiry), script.Raw(lane), script.Raw(held), k.checkedName(), script.Int(t.attempts),
+			micros(t.timeout), script.Pairs("the metadata", t.meta, script.MaxBody), payload),
+	}
+	if t.check.Refused() {
+		d.body = t.check
+	}
+	return d
+}
+
+func micros(d time.Duration) script.Arg {
+	return script.Duration("", min(max(d, 0), script.MaxDuration), 0)
 }
 
 func (k Kind[T]) checkedName() script.Arg {
@@ -92,18 +121,21 @@ func (k Kind[T]) checkedName() script.Arg {
 
 // hash scopes a key to its use, the kind and the tenant.
 func (k Kind[T]) hash(use byte, tenant, key string) string {
+	if key == "" {
+		return ""
+	}
 	scoped := script.Pack(script.Raw(string(use)), script.Raw(k.name), script.Raw(tenant), script.Raw(key))
 	sum := sha256.Sum256([]byte(scoped.Value()))
 	return base64.RawURLEncoding.EncodeToString(sum[:18])
 }
 
 func encode[T any](args T, limit int) script.Arg {
-	payload, raw := any(args).([]byte)
-	if _, bytesKind := any((*T)(nil)).(*[]byte); !raw || !bytesKind {
-		var err error
-		if payload, err = json.Marshal(args); err != nil {
-			return script.Invalid("args: %v", err)
-		}
+	var payload []byte
+	var err error
+	if raw, ok := any(&args).(*[]byte); ok {
+		payload = *raw
+	} else if payload, err = json.Marshal(&args); err != nil {
+		return script.Invalid("args: %v", err)
 	}
 	return script.Text("the payload", string(payload), limit)
 }

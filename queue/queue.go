@@ -3,6 +3,9 @@ package queue
 import (
 	"cmp"
 	"embed"
+	"fmt"
+	"sync/atomic"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -30,41 +33,96 @@ var queues = instance.Declare("queue: New", "queue",
 	keys.Layout{Template: "workers", Type: keys.SortedSet, Description: "Workers, by the end of their lease."},
 	keys.Layout{Template: "worker:<id>", Type: keys.Hash,
 		Description: "The claim and lane of each job that the worker holds, the number of its last call, and its description."},
-	keys.Layout{Template: "dead", Type: keys.SortedSet, Description: "Dead ids, by the time of death."},
-	keys.Layout{Template: "dead:<tenant>", Type: keys.SortedSet, Description: "The same, for one tenant."},
+	keys.Layout{Template: "dead", Type: keys.SortedSet, Description: "`<id> <tenant>` of each dead job, by the time of death."},
+	keys.Layout{Template: "dead:<tenant>", Type: keys.SortedSet, Description: "The ids of a tenant's dead jobs, by the time of death."},
 	keys.Layout{Template: "unique", Type: keys.Hash, Description: "The id that holds each hashed unique or idempotency key."},
 	keys.Layout{Template: "once:<hash>", Type: keys.String, Expires: true,
 		Description: "The deadline and id for the idempotency key of a job that has ended."},
+	keys.Layout{Template: "periodic:<hash>", Type: keys.String, Expires: true,
+		Description: "`<last tick> <next tick>` of a periodic entry."},
+	keys.Layout{Template: "trash", Type: keys.List, Description: "`<key> <tenant>` of the keys whose jobs are still to be deleted."},
+	keys.Layout{Template: "trash:ready:<id>", Type: keys.List, Description: "A list of ready ids that is being deleted."},
+	keys.Layout{Template: "trash:scheduled:<id>", Type: keys.SortedSet, Description: "Scheduled ids that are being deleted."},
+	keys.Layout{Template: "trash:dead:<id>", Type: keys.SortedSet, Description: "Dead ids that are being deleted."},
 	keys.Layout{Template: "state", Type: keys.Hash, Description: "The shard's place, its pause, and its counters."},
 )
 
-// Options adjusts [New].
+// Options adjusts [New] and [NewSharded].
 type Options struct {
 	// Namespace goes before every key. It may not have a hash tag.
 	Namespace keys.Space
 
+	// Shards spreads the queue over this many Cluster slots, up to 1,024. The
+	// default is 1. The number is stored, and a process that has another one gets
+	// redkit.ErrConflict.
+	Shards int
+
 	// MaxPayload is the most bytes that a job's encoded arguments may take. The
 	// default is 1 MiB, and it can be up to 64 MiB.
 	MaxPayload int
+
+	// IdempotencyWindow is how long an [IdempotencyKey] is remembered after its job
+	// ends. The default is 24 hours.
+	IdempotencyWindow time.Duration
+
+	// KeepDead makes this process's workers delete the jobs that have been dead for
+	// so long. By default they stay until someone removes them.
+	KeepDead time.Duration
 }
 
 // A Queue holds jobs. A [Kind] adds them, and a [Worker] runs them.
 type Queue struct {
 	in         instance.Instance
+	shards     []shard
+	nextShard  atomic.Uint32
 	maxPayload int
+	keepOnce   script.Arg
 }
 
 // New returns the queue with this name.
 func New(rdb redis.UniversalClient, name string, o *Options) (*Queue, error) {
+	return open([]redis.UniversalClient{rdb}, name, instance.Options(o))
+}
+
+// NewSharded returns a queue with one shard on each of several independent
+// servers. Every process must list the same servers in the same order: each
+// stores its place, and refuses another with redkit.ErrConflict.
+func NewSharded(servers []redis.UniversalClient, name string, o *Options) (*Queue, error) {
 	opts := instance.Options(o)
-	in, err := queues.Open(instance.Config{
-		Client: rdb, Name: name, Namespace: opts.Namespace, Settings: []script.Arg{script.Raw("1/1")},
-		Checks: []script.Arg{script.Range("MaxPayload", opts.MaxPayload, 0, 64<<20)},
-	})
+	err := script.Check("queue: NewSharded", script.Range("the number of servers", len(servers), 1, instance.MaxShards),
+		script.Require(opts.Shards == 0 || opts.Shards == len(servers), "Shards differs from the number of servers"))
 	if err != nil {
 		return nil, err
 	}
-	return &Queue{in: in, maxPayload: cmp.Or(opts.MaxPayload, 1<<20)}, nil
+	opts.Shards = 0
+	return open(servers, name, opts)
+}
+
+func open(servers []redis.UniversalClient, name string, opts Options) (*Queue, error) {
+	q := &Queue{
+		maxPayload: cmp.Or(opts.MaxPayload, 1<<20),
+		keepOnce:   script.Duration("IdempotencyWindow", cmp.Or(opts.IdempotencyWindow, 24*time.Hour), time.Millisecond),
+	}
+	keepDead := script.Duration("KeepDead", opts.KeepDead, 0)
+	for _, rdb := range servers {
+		in, err := queues.Open(instance.Config{
+			Client: rdb, Name: name, Namespace: opts.Namespace, Shards: opts.Shards,
+			Checks: []script.Arg{script.Range("MaxPayload", opts.MaxPayload, 0, 64<<20), q.keepOnce, keepDead},
+		})
+		if err != nil {
+			return nil, err
+		}
+		q.in = instance.Instance{Schema: in.Schema, Slots: append(q.in.Slots, in.Slots...)}
+	}
+	q.shards = make([]shard, len(q.in.Slots))
+	for i, slot := range q.in.Slots {
+		place := fmt.Sprintf("%d/%d", i+1, len(q.shards))
+		if len(servers) > 1 {
+			place += " of separate servers"
+		}
+		q.in.Slots[i] = script.NewSlot(slot.Client(), slot.Prefix(), script.Raw(place), keepDead)
+	}
+	return q, nil
 }
 
 // Schema returns the queue's keys, for [keys.Audit].

@@ -5,7 +5,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -26,6 +28,7 @@ const (
 // the jobs that it holds, and makes one call at a time.
 type session struct {
 	*shift
+	shard    int
 	slot     *script.Slot
 	id       string
 	about    script.Arg
@@ -38,6 +41,8 @@ type session struct {
 	lease    *time.Timer
 
 	woken, finished chan struct{}
+	recheck         atomic.Bool // a running job may have been cancelled
+	ticks           map[*entry]time.Time
 
 	mu     sync.Mutex
 	held   map[string]*task // until Redis accepts or refuses the outcome
@@ -46,14 +51,14 @@ type session struct {
 
 func newSession(s *shift, shard int) *session {
 	return &session{
-		shift: s, slot: s.q.in.Slots[shard], id: rand.Text(), about: s.describe(), held: map[string]*task{},
-		woken: make(chan struct{}, 1), finished: make(chan struct{}, 1),
+		shift: s, shard: shard, slot: s.q.in.Slots[shard], id: rand.Text(), about: s.describe(), held: map[string]*task{},
+		ticks: map[*entry]time.Time{}, woken: make(chan struct{}, 1), finished: make(chan struct{}, 1),
 	}
 }
 
 func (s *session) run(ctx context.Context) error {
 	if !s.draining {
-		defer wake.Listen(s.slot, func([]string) { wake.Signal(s.woken) })()
+		defer wake.Listen(s.slot, s.hear)()
 	}
 	s.next = time.NewTimer(0)
 	s.lease = time.AfterFunc(s.opts.Lease, func() { s.cancelAll(errLeaseLost) })
@@ -81,6 +86,14 @@ func (s *session) run(ctx context.Context) error {
 			got.wait = s.interval()
 		}
 		s.next.Reset(got.wait)
+	}
+}
+
+func (s *session) hear(topics []string) {
+	wake.Signal(s.woken)
+	if slices.Contains(topics, "cancel") {
+		s.recheck.Store(true)
+		wake.Signal(s.finished)
 	}
 }
 
@@ -137,7 +150,7 @@ func (s *session) prepare(slots int, drained bool) *syncCall {
 		take(s.finished, 1)
 	}
 	c.leaving = stopping && len(s.held) == len(c.finished)
-	c.check = c.leaving || s.failures > 0 || time.Since(s.checked) >= s.interval()
+	c.check = s.recheck.Swap(false) || c.leaving || s.failures > 0 || time.Since(s.checked) >= s.interval()
 	return c
 }
 

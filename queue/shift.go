@@ -21,6 +21,7 @@ type shift struct {
 	stop    <-chan struct{} // closed when no more may be claimed
 	cutoff  chan struct{}   // closed when handlers are no longer waited for
 	started atomic.Int64
+	hooks   sync.WaitGroup
 
 	reportMu sync.Mutex
 	report   Report
@@ -47,17 +48,25 @@ func (s *shift) work(ctx context.Context) error {
 		close(cutoff)
 	}()
 
-	var group sync.WaitGroup
-	errs := make([]error, len(s.q.in.Slots))
-	for shard := range errs {
-		group.Go(func() {
-			// A drain goes on with the other shards. Run gives up only for good reason.
-			if errs[shard] = newSession(s, shard).run(ctx); errs[shard] != nil && !s.draining {
-				stop()
-			}
-		})
+	errs := s.q.everyShard(func(shard int) error {
+		err := newSession(s, shard).run(ctx)
+		// A drain goes on with the other shards. Run gives up only for good reason.
+		if err != nil && !s.draining {
+			stop()
+		}
+		return err
+	})
+	if s.opts.OnDead != nil {
+		mourned := make(chan struct{})
+		go func() {
+			s.hooks.Wait()
+			close(mourned)
+		}()
+		select {
+		case <-mourned:
+		case <-cutoff:
+		}
 	}
-	group.Wait()
 	return errors.Join(errs...)
 }
 
@@ -80,14 +89,33 @@ func closed(c <-chan struct{}) bool {
 	}
 }
 
-// count notes a result that Redis has accepted.
-func (s *shift) count(t *task) {
+// accepted acts on an outcome that Redis has accepted.
+func (s *shift) accepted(t *task) {
 	if t.fate == dead {
 		s.opts.Logger.Error("queue: job is dead", "id", t.ID, "kind", t.Kind, "tenant", t.Tenant, "error", t.err)
+		if jobs := s.jobs; s.opts.OnDead != nil {
+			s.hooks.Go(func() { s.mourn(jobs, t) })
+		}
 	}
-	if !s.draining {
-		return
+	if s.draining {
+		s.count(t)
 	}
+}
+
+// mourn calls OnDead in a handler's slot, so that a slow hook slows the claims.
+func (s *shift) mourn(ctx context.Context, t *task) {
+	<-s.slots
+	defer give(s.slots, 1)
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.opts.Logger.Error("queue: OnDead panicked", "id", t.ID, "panic", cause)
+		}
+	}()
+	job := t.Job
+	s.opts.OnDead(ctx, &job, t.err)
+}
+
+func (s *shift) count(t *task) {
 	s.reportMu.Lock()
 	defer s.reportMu.Unlock()
 	switch t.fate {

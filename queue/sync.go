@@ -13,7 +13,7 @@ import (
 	"github.com/redkit/redkit/internal/script"
 )
 
-var syncOp = script.Write("sync", lua("job", "settle", "claim", "sync"), readSync)
+var syncOp = script.Write("sync", lua("job", "settle", "claim", "trash", "sync"), readSync)
 
 // errUnanswered ends a stopping session that has nothing to hand back and no
 // sign that Redis would answer.
@@ -93,8 +93,11 @@ func (s *session) send(stop context.Context, c *syncCall) (syncReply, error) {
 	}
 	s.calls++
 	c.sent = time.Now()
-	got, err := syncOp.Do(ctx, s.slot, script.Raw(s.id), script.Int(s.calls), script.Duration("", s.opts.Lease, 0),
+	got, err := on(ctx, s.q, s.shard, syncOp, script.Raw(s.id), script.Int(s.calls), micros(s.opts.Lease),
 		script.Int(c.want), script.Raw(flags), script.Raw(lines.String()), script.Pack(others...), s.about)
+	if err == nil && !closed(s.stop) {
+		got.wait = s.tick(ctx, got.now, got.wait)
+	}
 	if errors.Is(err, context.Canceled) {
 		err = fmt.Errorf("%w: %w", errUnanswered, err)
 	}
@@ -118,7 +121,7 @@ func (s *session) received(c *syncCall, got syncReply) (idle bool) {
 	for _, t := range c.finished {
 		// After a lost reply, a refusal is most likely the first call's work.
 		if t.unsure || len(got.refused) == 0 || !slices.Contains(got.refused, t.ID+t.claim) {
-			s.count(t)
+			s.accepted(t)
 		}
 	}
 
@@ -135,7 +138,7 @@ func (s *session) received(c *syncCall, got syncReply) (idle bool) {
 	}
 	claim := strconv.Itoa(s.calls)
 	for pair := range slices.Chunk(got.claimed, 2) {
-		s.start(c, pair[0], claim, pair[len(pair)-1])
+		s.start(c, got.now, pair[0], claim, pair[len(pair)-1])
 	}
 	s.giveBack(c)
 	return len(s.held) == 0
@@ -147,7 +150,11 @@ func (s *session) reconcile(holds []string) {
 	claims := make(map[string]string, len(holds)/2)
 	for pair := range slices.Chunk(holds, 2) {
 		if id := pair[0]; !strings.HasPrefix(id, ".") {
-			claims[id], _, _ = strings.Cut(pair[len(pair)-1], " ")
+			entry := strings.Split(pair[len(pair)-1], " ")
+			claims[id] = entry[0]
+			if t := s.held[id]; t != nil && len(entry) > 2 {
+				t.cancel(errCancelled)
+			}
 		}
 	}
 	for id, t := range s.held {
@@ -173,7 +180,7 @@ func (s *session) reconcile(holds []string) {
 }
 
 // start runs a claimed job with one of the call's slots.
-func (s *session) start(c *syncCall, id, claim, stored string) {
+func (s *session) start(c *syncCall, now time.Time, id, claim, stored string) {
 	if earlier := s.held[id]; earlier != nil {
 		earlier.cancel(errLeaseLost)
 	}
@@ -183,7 +190,7 @@ func (s *session) start(c *syncCall, id, claim, stored string) {
 	t.record, corrupt = readRecord(id, stored)
 	s.held[id] = t
 	h := s.handler(t.Kind)
-	o, refused := t.refuse(corrupt, h)
+	o, refused := t.refuse(corrupt, h, now)
 	if closed(s.stop) {
 		o, refused = outcome{fate: back}, true
 	}

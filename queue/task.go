@@ -15,6 +15,7 @@ import (
 // The causes with which a handler's context is cancelled.
 var (
 	errLeaseLost = errors.New("queue: the lease on the job was lost")
+	errCancelled = errors.New("queue: the job was cancelled")
 	errStopping  = errors.New("queue: the worker is stopping")
 )
 
@@ -37,6 +38,14 @@ func Permanent(err error) error {
 	}
 	return permanent{err}
 }
+
+type snooze time.Duration
+
+func (s snooze) Error() string { return "snoozed for " + time.Duration(s).String() }
+
+// Snooze returns an error with which a handler asks to run again after d, with
+// no attempt used.
+func Snooze(d time.Duration) error { return snooze(d) }
 
 // A fate is where a job goes next. See putBack in lua/settle.lua.
 type fate string
@@ -70,12 +79,14 @@ type outcome struct {
 }
 
 // refuse returns the outcome of a job that must not start, if it is one.
-func (t *task) refuse(corrupt error, h Handler) (outcome, bool) {
+func (t *task) refuse(corrupt error, h Handler, now time.Time) (outcome, bool) {
 	switch {
 	case corrupt != nil:
 		return outcome{fate: dead, err: corrupt}, true
 	case t.lost >= maxLost:
 		return outcome{fate: dead, used: t.Attempt - 1, err: fmt.Errorf("its worker died or lost its lease %d times", t.lost)}, true
+	case t.expiry > 0 && now.Sub(t.ScheduledAt) > t.expiry:
+		return outcome{fate: dead, used: t.Attempt - 1, err: fmt.Errorf("expired: it could not start within %v of being due", t.expiry)}, true
 	case h == nil:
 		// Another worker may know the kind, as in a rolling deploy.
 		return outcome{fate: later, delay: unknownDelay - rand.N(unknownDelay/2)}, true
@@ -93,7 +104,13 @@ func (t *task) run(ctx context.Context, w *Worker, h Handler, finish func(outcom
 		finish(t.judge(ctx, w, err))
 	}()
 	job := t.Job
-	err = h(ctx, &job)
+	limited := ctx
+	if t.timeout > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, t.timeout)
+		defer cancel()
+	}
+	err = h(limited, &job)
 }
 
 func (t *task) judge(ctx context.Context, w *Worker, err error) outcome {
@@ -101,8 +118,11 @@ func (t *task) judge(ctx context.Context, w *Worker, err error) outcome {
 		return outcome{fate: done}
 	}
 	_, final := errors.AsType[permanent](err)
+	nap, snoozed := errors.AsType[snooze](err)
 	switch {
-	case ctx.Err() != nil:
+	case snoozed:
+		return outcome{fate: later, delay: time.Duration(nap)}
+	case ctx.Err() != nil && !final:
 		return outcome{fate: back}
 	case final || t.Attempt >= t.MaxAttempts:
 		return outcome{fate: dead, used: t.Attempt, err: err}
@@ -121,6 +141,6 @@ func (t *task) args() []script.Arg {
 	}
 	return []script.Arg{
 		script.Raw(t.ID), script.Raw(t.claim), script.Raw(string(t.fate)),
-		script.Duration("", min(max(t.delay, 0), script.MaxDuration), 0), script.Int(t.used), script.Raw(message),
+		micros(t.delay), script.Int(t.used), script.Raw(message),
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
@@ -31,6 +32,14 @@ type WorkerOptions struct {
 	// starts at 2 seconds and doubles up to an hour, less up to half at random.
 	Backoff func(attempt int) time.Duration
 
+	// Middleware wraps every handler. The first is outermost.
+	Middleware []func(Handler) Handler
+
+	// OnDead is called after each job that this worker sends to dead, with the
+	// reason. It takes a handler's place while it runs. If the process dies just
+	// then, the job is dead and the call is not made.
+	OnDead func(ctx context.Context, job *Job[[]byte], reason error)
+
 	// Logger hears of Redis failures and dead jobs. The default is slog.Default().
 	Logger *slog.Logger
 }
@@ -49,7 +58,8 @@ type Worker struct {
 
 	mu       sync.RWMutex
 	handlers map[string]Handler
-	err      error // the first bad registration
+	entries  []*entry // periodic; never changed in place
+	err      error    // the first bad registration
 }
 
 // NewWorker returns a worker for q. It does nothing until Run or Drain.
@@ -64,6 +74,7 @@ func NewWorker(q *Queue, o *WorkerOptions) (*Worker, error) {
 	}
 	err := script.Check("queue: NewWorker",
 		script.Require(q != nil, "the queue is nil"),
+		script.Require(!slices.ContainsFunc(opts.Middleware, func(m func(Handler) Handler) bool { return m == nil }), "a Middleware is nil"),
 		script.Range("Concurrency", opts.Concurrency, 1, 4096),
 		script.Duration("Lease", opts.Lease, 100*time.Millisecond))
 	if err != nil {
@@ -106,6 +117,9 @@ func (w *Worker) register(kind string, h Handler, checks ...script.Arg) {
 	defer w.mu.Unlock()
 	checks = append(checks, script.Require(w.handlers[kind] == nil, fmt.Sprintf("kind %q has two handlers", kind)))
 	w.err = cmp.Or(w.err, script.Check("queue: Handle", checks...))
+	for _, wrap := range slices.Backward(w.opts.Middleware) {
+		h = wrap(h)
+	}
 	w.handlers[kind] = h
 }
 

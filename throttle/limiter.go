@@ -114,7 +114,7 @@ func (l *Limiter) decide(ctx context.Context, op *script.Op[Result], key string,
 // withPlan calls do with a cost and the rules, as the scripts take them.
 func withPlan[T any](l *Limiter, cost int, do func(plan script.Arg) (T, error)) (T, error) {
 	switch {
-	case script.Check("", l.check) != nil:
+	case l.check.Refused():
 		return do(l.check)
 	case cost < 0 || cost > l.capacity:
 		return do(script.Invalid("a cost of %d can never fit; it must be from 0 to %d", cost, l.capacity))

@@ -58,6 +58,9 @@ func (a Arg) Map(change func(string) string) Arg {
 	return a
 }
 
+// Refused reports whether the argument was refused.
+func (a Arg) Refused() bool { return a.err != nil }
+
 // Value returns what is sent for an argument that was accepted.
 func (a Arg) Value() string { return a.value }
 

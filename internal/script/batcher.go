@@ -51,6 +51,25 @@ func (b *batch) argsOf(i int) []string {
 	return b.args[i*b.width : (i+1)*b.width]
 }
 
+func sizeOf(args []Arg) int {
+	size := 0
+	for _, arg := range args {
+		size += len(arg.value)
+	}
+	return size
+}
+
+func (b *batch) fits(size int) bool { return len(b.calls) < maxCalls && b.bytes+size <= maxBytes }
+
+func (b *batch) add(args []Arg, size int) {
+	for _, arg := range args {
+		b.args = append(b.args, arg.value)
+	}
+	b.calls = append(b.calls, call{waiters: 1})
+	b.bytes += size
+	b.waiters++
+}
+
 // wait reports whether the batch was done before ctx.
 func (b *batch) wait(ctx context.Context) bool {
 	select {
@@ -84,10 +103,7 @@ type batcher struct {
 
 // join adds a call to a batch that has not been sent, and returns its place.
 func (q *batcher) join(ctx context.Context, args []Arg) (*batch, int) {
-	size := 0
-	for _, arg := range args {
-		size += len(arg.value)
-	}
+	size := sizeOf(args)
 	q.mu.Lock()
 	defer q.mu.Unlock()
 
@@ -100,15 +116,10 @@ func (q *batcher) join(ctx context.Context, args []Arg) (*batch, int) {
 			return b, i
 		}
 	}
-	if b == nil || len(b.calls) == maxCalls || b.bytes+size > maxBytes {
+	if b == nil || !b.fits(size) {
 		b = q.open(ctx, len(args))
 	}
-	for _, arg := range args {
-		b.args = append(b.args, arg.value)
-	}
-	b.calls = append(b.calls, call{waiters: 1})
-	b.bytes += size
-	b.waiters++
+	b.add(args, size)
 	return b, len(b.calls) - 1
 }
 

@@ -74,6 +74,9 @@ func (op *Op[T]) Named(name string) *Op[T] {
 	return &Op[T]{name, op.program, op.decode}
 }
 
+// Name returns what the operation's errors start with.
+func (op *Op[T]) Name() string { return op.name }
+
 // Do makes one call.
 func (op *Op[T]) Do(ctx context.Context, slot *Slot, args ...Arg) (T, error) {
 	return op.Claim(ctx, slot, nil, args...)
@@ -94,10 +97,8 @@ func (op *Op[T]) Claim(ctx context.Context, slot *Slot, giveBack func(T), args .
 	if b.wait(ctx) {
 		return op.result(b, i)
 	}
-	if sent := q.leave(b, i); !sent || !op.program.writes {
-		return zero, op.wrap(ctx.Err())
-	}
-	if giveBack != nil {
+	sent := q.leave(b, i)
+	if sent && giveBack != nil {
 		go func() {
 			<-b.done
 			if late, err := op.result(b, i); err == nil {
@@ -105,7 +106,15 @@ func (op *Op[T]) Claim(ctx context.Context, slot *Slot, giveBack func(T), args .
 			}
 		}()
 	}
-	return zero, op.wrap(unknown(ctx.Err()))
+	return zero, op.left(ctx, sent)
+}
+
+// left is the error of a caller whose context ended first.
+func (op *Op[T]) left(ctx context.Context, sent bool) error {
+	if sent && op.program.writes {
+		return op.wrap(unknown(ctx.Err()))
+	}
+	return op.wrap(ctx.Err())
 }
 
 func (op *Op[T]) result(b *batch, i int) (T, error) {

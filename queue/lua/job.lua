@@ -17,19 +17,21 @@ local function store(id, head, rest)
   call('HSET', jobs, id, pack(head) .. rest)
 end
 
+local function free(key, id)
+  return key and key ~= '' and call('HGET', unique, key) == id and call('HDEL', unique, key)
+end
+
 -- release frees the unique key of a job that has ended, and starts the time for
 -- which its idempotency key is remembered.
 local function release(id, keys)
   local uniqueKey, onceKey, keep = match(keys, '^([^,]*),([^,]*),(%d+)$')
-  if uniqueKey and uniqueKey ~= '' then
-    call('HDEL', unique, uniqueKey)
-  end
-  if onceKey and onceKey ~= '' and call('HDEL', unique, onceKey) == 1 then
+  free(uniqueKey, id)
+  if free(onceKey, id) then
     remember(prefix .. 'once:' .. onceKey, id, keep + 0)
   end
 end
 
--- discard removes the record of a job that is cancelled.
+-- discard removes the record of a job that is cancelled or deleted.
 local function discard(id)
   local head = load(id)
   release(id, head and head[HOLDS] or '')
@@ -38,7 +40,7 @@ end
 
 local function bury(lane, id, head)
   release(id, head and head[HOLDS] or '')
-  call('ZADD', prefix .. 'dead', int(clock()), id)
+  call('ZADD', prefix .. 'dead', int(clock()), id .. ' ' .. string.sub(lane, 2))
   call('ZADD', prefix .. 'dead:' .. string.sub(lane, 2), int(clock()), id)
 end
 

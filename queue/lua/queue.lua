@@ -3,7 +3,7 @@
 -- A lane is a priority (1 is high, 3 is low) followed by an escaped tenant.
 -- A script reads each tenant once, changes it in memory, and ends with flush.
 --
--- Settings  this shard's place, such as "2/4"
+-- Settings  this shard's place, such as "2/4"; how long dead jobs are kept, or 0
 
 local jobs = prefix .. 'jobs'
 local state = prefix .. 'state'
@@ -25,12 +25,10 @@ end
 -- It returns whether the queue is paused.
 local function checkPlace()
   local found = call('HMGET', state, 'shard', 'paused')
-  if not found[1] and setting(1) == '1/1' then
-    call('HSET', state, 'shard', '1/1')
-  elseif not found[1] then
-    fail('NOTFOUND', 'the shard has no place yet')
+  if not found[1] then
+    call('HSET', state, 'shard', setting(1))
   elseif found[1] ~= setting(1) then
-    fail('CONFLICT', 'this process takes shard ' .. found[1] .. ' for shard ' .. setting(1))
+    fail('CONFLICT', 'the stored data is shard ' .. found[1] .. ', and this process takes it for shard ' .. setting(1))
   end
   return found[2]
 end

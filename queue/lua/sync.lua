@@ -1,5 +1,6 @@
 -- A worker's one call: it renews the lease on all that the worker holds, ends
--- finished jobs, takes back those of dead workers, promotes due ones, and claims.
+-- finished jobs, takes back those of dead workers, promotes due ones, claims,
+-- and spends what time is left on clearing up.
 --
 -- The worker's random id and the number of this call are the token of the claim.
 -- A call that lands after a later one does nothing.
@@ -33,6 +34,9 @@ local function sync(worker, number, lease, want, flags, done, others, about)
   local joined = standInLine('RPUSH', tenants)
   if not paused and want ~= '0' then
     claimed = claim(hands, number, want + 0, string.find(flags, 's'))
+  end
+  if attempt(sweep) == 'more' or attempt(expireDead) == 'more' then
+    wait = 0
   end
   if string.find(flags, 'b') and call('HLEN', hands) <= 2 then
     call('DEL', hands)

@@ -1,0 +1,38 @@
+-- Deletes jobs that have been set aside, as far as the budget goes. Both
+-- functions return 'more' if some are left.
+
+local trash = prefix .. 'trash'
+
+local function sweep()
+  repeat
+    local entry = call('LINDEX', trash, '0')
+    if not entry then
+      return
+    end
+    local key, kind, name = match(entry, '^(trash:(%l+):%S+) (%S+)$')
+    local member = key and (kind == 'ready' and call('LPOP', prefix .. key) or kind ~= 'ready' and call('ZPOPMIN', prefix .. key)[1])
+    if not member then
+      call('LPOP', trash)
+    elseif kind == 'dead' then
+      call('ZREM', prefix .. 'dead', member .. ' ' .. name)
+      call('HDEL', jobs, member)
+    else
+      discard(kind == 'ready' and member or string.sub(member, 1, -2))
+    end
+  until not spend(4)
+  return 'more'
+end
+
+local function expireDead()
+  if setting(2) == '0' then
+    return
+  end
+  local old = call('ZRANGEBYSCORE', prefix .. 'dead', '-inf', int(clock() - setting(2)), 'LIMIT', '0', '200')
+  for _, member in ipairs(old) do
+    local id, name = match(member, '^(%S*) ?(.*)')
+    call('ZREM', prefix .. 'dead', member)
+    call('ZREM', prefix .. 'dead:' .. name, id)
+    call('HDEL', jobs, id)
+  end
+  return #old == 200 and 'more'
+end

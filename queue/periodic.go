@@ -1,0 +1,102 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/redkit/redkit/internal/script"
+)
+
+var tick = script.Write("periodic job", lua("admit", "tick"), (*script.Reply).Time)
+
+// An entry is a periodic job that a worker has registered.
+type entry struct {
+	key, name string
+	shard     int
+	schedule  Schedule
+	draft     func(tick time.Time) draft
+}
+
+// Repeat makes w add a job of this kind at each tick of s, while it runs or
+// drains. The kind, the tenant and name identify the entry.
+//
+// Any number of processes may register an entry, and each tick makes one job,
+// whose ScheduledAt is the tick. Ticks count from when a worker first ran with the
+// entry. After an outage, the latest missed tick makes a job and the others do
+// not. Only a process that has the entry fires it, so removing the call is all it
+// takes to end it.
+func (k Kind[T]) Repeat(w *Worker, name string, s Schedule, args T, opts ...EnqueueOption) error {
+	t, payload := k.defaults.with(opts), encode(args, w.q.maxPayload)
+	e := &entry{key: k.hash('p', t.tenant, name), name: name, schedule: s, shard: w.q.shardOf(cmp.Or(t.tenant, t.unique, name))}
+	e.draft = func(tick time.Time) draft {
+		t := t
+		t.at = script.Time("", tick).Value()
+		return k.draft(w.q, payload, t)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	err := script.Check("queue: Repeat", script.Filled("name", name, script.MaxName), s.check, e.draft(time.Time{}).body,
+		script.Require(s.next != nil, "the Schedule is the zero value"),
+		script.Require(t.once == "", "an IdempotencyKey would make later ticks duplicates"),
+		script.Require(!slices.ContainsFunc(w.entries, func(other *entry) bool { return other.key == e.key }),
+			"the worker already has an entry of this kind, tenant and name"))
+	if err == nil {
+		w.entries = append(slices.Clone(w.entries), e)
+	}
+	return err
+}
+
+// tick fires the shard's entries that are due at now. It returns the shorter of
+// wait, which is negative for none, and the time until it is needed again.
+func (s *session) tick(ctx context.Context, now time.Time, wait time.Duration) time.Duration {
+	s.Worker.mu.RLock()
+	entries := s.entries
+	s.Worker.mu.RUnlock()
+	for _, e := range entries {
+		if e.shard != s.shard {
+			continue
+		}
+		until := s.ticks[e].Sub(now)
+		if until <= 0 {
+			// A job may be ready now. After a failure, the next poll tries again.
+			until = 0
+			if err := s.fire(ctx, e, now); err != nil {
+				s.opts.Logger.Warn("queue: a periodic job is late", "name", e.name, "error", err)
+				continue
+			}
+		}
+		if wait < 0 || until < wait {
+			wait = until
+		}
+	}
+	return wait
+}
+
+// fire makes the job of the latest tick that is due, and notes the next tick.
+func (s *session) fire(ctx context.Context, e *entry, now time.Time) error {
+	none := script.Arg{}
+	pending, known := s.ticks[e]
+	if !known {
+		// The stored tick is past if it was missed. It may be another schedule's.
+		stored, err := on(ctx, s.q, s.shard, tick, script.Raw(e.key), none, none, none, none, none)
+		if err != nil {
+			return err
+		}
+		if pending = e.schedule.next(now); stored.UnixMicro() > 0 && !stored.After(now) {
+			pending = e.schedule.next(stored.Add(-time.Microsecond))
+		}
+	}
+	at, id, d := none, none, draft{}
+	if !pending.After(now) {
+		latest := e.schedule.latest(pending, now)
+		d, pending = e.draft(latest), e.schedule.next(latest)
+		at, id = script.Time("", latest), d.id(s.shard)
+	}
+	_, err := on(ctx, s.q, s.shard, tick, script.Raw(e.key), script.Time("", pending), at, id, d.terms, d.body)
+	if err == nil {
+		s.ticks[e] = pending
+	}
+	return err
+}
