@@ -1,7 +1,8 @@
 // Package queue runs background jobs, fairly between tenants.
 //
 // A [Kind] is a type of job. It adds jobs to a [Queue], and gives a [Worker] the
-// handler for them.
+// handler for them. [Kind.Repeat] adds them on a schedule, and [Queue.Tenant]
+// pauses, weights and caps one tenant.
 //
 // # Guarantees
 //

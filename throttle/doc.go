@@ -6,7 +6,8 @@
 // is the strictest, and [Daily], [Monthly] and [Ever] are quotas. [All] combines
 // them, and [Limiter.With] applies another to the same counters.
 //
-// To limit how many things run at once, see [NewConcurrency].
+// [Limiter.Middleware] guards an HTTP handler. To limit how many
+// things run at once, see [NewConcurrency].
 //
 // # Guarantees
 //

@@ -47,6 +47,7 @@ func layouts(t *testing.T) string {
 	section("queue.Queue")(queue.New(rdb, name, nil))
 	section("routing.Table")(routing.New(rdb, name, nil))
 	section("throttle.Limiter")(throttle.New(rdb, name, throttle.FixedWindow(1, time.Hour), nil))
+	section("throttle.Concurrency")(throttle.NewConcurrency(rdb, name, 1, nil))
 	section("topstory.Feed")(topstory.New(rdb, name, nil))
 	return text.String()
 }
