@@ -27,7 +27,7 @@ func Every(d time.Duration) Schedule {
 }
 
 // As in crontab, a day matches if its date or its weekday does.
-var cronParser = cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor |
+var cronParser = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor |
 	cron.DowOrDom | cron.StepWildcard | cron.LenientSteps | cron.DomL).WithMaxSearchYears(9)
 
 // Cron ticks as a crontab line does in zone. expr has five fields (minute, hour,

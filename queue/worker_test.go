@@ -20,7 +20,7 @@ var errBusy = errors.New("busy")
 
 func TestTenantsTakeTurns(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
-		for _, text := range strings.Fields("a1 a2 a3 a4 b1 b2 c1") {
+		for text := range strings.FieldsSeq("a1 a2 a3 a4 b1 b2 c1") {
 			f.add(text, queue.ForTenant(text[:1]))
 		}
 		assert.Equal(t, "a1 b1 c1 a2 b2 a3 a4", f.work())
@@ -118,7 +118,7 @@ func TestRunClaimsOnlyWhatItCanStart(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
 		g := newGate()
 		stop := f.run(f.worker(queue.WorkerOptions{Concurrency: 2}, g.hold))
-		for _, text := range strings.Fields("a b c d") {
+		for text := range strings.FieldsSeq("a b c d") {
 			f.add(text)
 		}
 		receive(t, g.entered)
