@@ -23,6 +23,23 @@ var (
 	profile = flag.String("cpuprofile", "", "write a CPU profile to this `file`")
 )
 
+// A benchmark is a row or a figure. It measures itself and prints the result.
+type benchmark interface {
+	fmt.Stringer
+	run(ctx context.Context, addr string) error
+}
+
+func benchmarks() []benchmark {
+	var all []benchmark
+	for _, r := range slices.Concat(throttleRows(), leaderboardRows(), topstoryRows(), routingRows(), chatwallRows(), queueRows()) {
+		all = append(all, r)
+	}
+	for _, f := range queueFigures() {
+		all = append(all, f)
+	}
+	return all
+}
+
 func main() {
 	flag.Parse()
 	log.SetFlags(0)
@@ -38,8 +55,7 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	rows := slices.DeleteFunc(slices.Concat(throttleRows(), leaderboardRows(), topstoryRows(), routingRows(), chatwallRows()),
-		func(r row) bool { return !match.MatchString(r.String()) })
+	rows := slices.DeleteFunc(benchmarks(), func(b benchmark) bool { return !match.MatchString(b.String()) })
 	if len(rows) == 0 || *rounds < 1 {
 		return fmt.Errorf("nothing to run with -run %q and -rounds %d", *only, *rounds)
 	}
@@ -65,11 +81,9 @@ func run() error {
 		defer pprof.StopCPUProfile()
 	}
 	for _, r := range rows {
-		results, err := r.measure(ctx, server.Addr)
-		if err != nil {
+		if err := r.run(ctx, server.Addr); err != nil {
 			return fmt.Errorf("%s: %w", r, err)
 		}
-		report(r, results)
 	}
 	return nil
 }

@@ -23,6 +23,15 @@ func report(r row, results []result) {
 	}
 }
 
+// report prints a figure from each side's sorted readings.
+func (f figure) report(names []string, readings [][]float64) {
+	fmt.Printf("\n%-46s %9s %9s %9s", f, f.unit, "least", "most")
+	for i, side := range readings {
+		fmt.Printf("\n  %-44s %9.2f %9.2f %9.2f", names[i], median(side), side[0], side[len(side)-1])
+	}
+	fmt.Printf("  %s\n", f.judge(readings))
+}
+
 func verdict(met bool) string {
 	if met {
 		return "met"

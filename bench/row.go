@@ -36,49 +36,60 @@ func (r row) String() string {
 	return name
 }
 
-// measure alternates the sides, so that drift falls on all alike, and returns
-// the median round of each.
-func (r row) measure(ctx context.Context, addr string) ([]result, error) {
+func (r row) run(ctx context.Context, addr string) error {
 	admin := redis.NewClient(&redis.Options{Addr: addr})
 	defer func() { _ = admin.Close() }()
 	if r.delay > 0 {
 		proxy, err := testenv.StartProxy(addr, r.delay)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		defer proxy.Close()
 		addr = proxy.Addr
 	}
-	all := make([][]result, len(r.sides))
-	for range *rounds {
-		for i, s := range r.sides {
-			got, err := s.round(ctx, admin, addr, r.callers)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", s.name, err)
-			}
-			all[i] = append(all[i], got)
+	names := make([]string, len(r.sides))
+	for i, s := range r.sides {
+		names[i] = s.name
+	}
+	all, err := alternate(ctx, addr, names, func(i int, rdb *redis.Client) (result, error) {
+		w, err := r.sides[i].start(ctx, rdb)
+		if err != nil {
+			return result{}, err
 		}
+		return w.time(ctx, admin, r.callers)
+	})
+	if err != nil {
+		return err
 	}
 	medians := make([]result, len(all))
 	for i, results := range all {
 		slices.SortFunc(results, func(a, b result) int { return cmp.Compare(a.perSecond, b.perSecond) })
-		medians[i] = results[len(results)/2]
+		medians[i] = median(results)
 	}
-	return medians, nil
+	report(r, medians)
+	return nil
 }
 
-// round times the side once, on an empty server and a new client.
-func (s side) round(ctx context.Context, admin *redis.Client, addr string, callers int) (result, error) {
-	if err := admin.FlushAll(ctx).Err(); err != nil {
-		return result{}, err
+// alternate gives the named sides their rounds in turn, so that drift falls on
+// all alike. Each round has an empty server and a new client.
+func alternate[T any](ctx context.Context, addr string, names []string, round func(side int, rdb *redis.Client) (T, error)) ([][]T, error) {
+	all := make([][]T, len(names))
+	for range *rounds {
+		for i, name := range names {
+			rdb := redis.NewClient(&redis.Options{Addr: addr})
+			var got T
+			err := rdb.FlushAll(ctx).Err()
+			if err == nil {
+				got, err = round(i, rdb)
+			}
+			_ = rdb.Close()
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", name, err)
+			}
+			all[i] = append(all[i], got)
+		}
 	}
-	rdb := redis.NewClient(&redis.Options{Addr: addr})
-	defer func() { _ = rdb.Close() }()
-	w, err := s.start(ctx, rdb)
-	if err != nil {
-		return result{}, err
-	}
-	return w.time(ctx, admin, callers)
+	return all, nil
 }
 
 // auto runs a side on go-redis's automatic pipelining.
