@@ -6,6 +6,7 @@ import (
 	"errors"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -135,16 +136,25 @@ func (s *session) prepare(slots int, drained bool) *syncCall {
 	c := &syncCall{}
 	s.stopping = closed(s.stop)
 	stopping := drained || s.stopping
-	if stopping || s.failures > 0 {
-		// A shard that may be down keeps no slot from the others.
+	if stopping || s.failures > 0 || s.calls == 0 {
+		// A shard that may be down keeps no slot from the others, and a stop can
+		// give up on this call without stranding a job.
 		give(s.slots, slots)
 	} else if c.want = slots + take(s.slots, maxClaim-slots); c.want > 0 {
 		c.suspect = take(s.suspects, 1) == 1
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c.finished, s.outbox = cutBatch(s.outbox)
-	if len(s.outbox) > 0 {
+	// Jobs that a stop cancels go back together, so that they keep their order.
+	cancelled := s.jobs.Err() != nil
+	gathering := cancelled && len(s.outbox) < len(s.held)
+	if cancelled {
+		slices.SortFunc(s.outbox, func(a, b *task) int { return strings.Compare(a.ID, b.ID) })
+	}
+	if !gathering {
+		c.finished, s.outbox = cutBatch(s.outbox)
+	}
+	if len(s.outbox) > 0 && !gathering {
 		wake.Signal(s.finished)
 	} else {
 		take(s.finished, 1)

@@ -57,8 +57,14 @@ func (w *Worker) describe() script.Arg {
 func cutBatch(tasks []*task) (batch, rest []*task) {
 	work := 0
 	for i, t := range tasks {
-		if work++; t.fate != done {
-			work += 4 + t.size>>10
+		switch t.fate {
+		case done:
+			work++
+		case back:
+			// A whole lost claim fits in one batch, and so keeps its order.
+			work += 1 + t.size>>10
+		default:
+			work += 5 + t.size>>10
 		}
 		if work > maxClaim && i > 0 {
 			return tasks[:i:i], tasks[i:]

@@ -72,15 +72,22 @@ end
 -- so that the one that kills workers does not take the others with it.
 local function claim(hands, number, want, takesSuspect)
   local served, front, back = share(want)
-  local ids, lanes = {}, {}
+  local ids, lanes, passed = {}, {}, {}
   for _, t in ipairs(served) do
+    local before = #ids
     for priority = 1, 3 do
       local n = math.min(t.quota, t[priority])
       if n > 0 then
         t.quota = t.quota - n
-        lanes[#lanes + 1] = {t, priority, pop(t, priority, n, ids)}
+        local got = pop(t, priority, n, ids)
+        lanes[#lanes + 1] = {t, priority, got}
+        if got < n then
+          break
+        end
       end
     end
+    -- A tenant whose job was too large for this claim is first in the next.
+    passed[#passed + 1] = #ids == before and t or nil
   end
 
   local records, claimed, held, at, n = variadic('HMGET', jobs, ids), {}, {}, 0, 0
@@ -107,6 +114,7 @@ local function claim(hands, number, want, takesSuspect)
   variadic('HSET', hands, held)
   tally('running', n / 2)
   standInLine('LPUSH', front)
+  standInLine('LPUSH', passed)
   standInLine('RPUSH', back)
   return claimed
 end
