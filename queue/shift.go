@@ -29,7 +29,7 @@ type shift struct {
 
 func (s *shift) work(ctx context.Context) error {
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // Nothing was claimed, so this is a clean stop.
+		return nil // Nothing was claimed, so this is a clean stop.
 	}
 	jobs, cancelJobs := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer cancelJobs(errStopping)
