@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	maxClaim = 256
+	maxClaim = 128
 
 	// lastTries is how many calls in a row may fail while draining or stopping.
 	lastTries = 3

@@ -16,7 +16,7 @@ var (
 	configure = script.Write("", lua("job", "configure"), (*script.Reply).None)
 	running   = script.Write("queue: WaitIdle", lua("job", "settle", "running"), (*script.Reply).Int)
 	clearJobs = script.Write("queue: DeleteJobs", lua("job", "trash", "clear"), readCleared)
-	interrupt = script.Write("queue: DeleteJobs", lua("job", "interrupt"), (*script.Reply).Int)
+	interrupt = script.Write("queue: DeleteJobs", lua("job", "interrupt"), readInterrupted)
 	sweep     = script.Write("queue: DeleteJobs", lua("job", "trash", "sweep"), (*script.Reply).Bool)
 )
 
@@ -155,13 +155,19 @@ func (t Tenant) deleteOnce(ctx context.Context, shard int) (jobs int, busy bool,
 	if err != nil {
 		return 0, false, err
 	}
-	var calls [][]script.Arg
 	for _, worker := range got.workers {
-		calls = append(calls, []script.Arg{script.Raw(worker), tenant})
+		for step := (interrupted{more: true}); step.more; got.jobs += step.jobs {
+			if step, err = on(ctx, q, shard, interrupt, script.Raw(worker), tenant); err != nil {
+				return got.jobs, true, err
+			}
+		}
 	}
-	outcomes, err := interrupt.DoAll(ctx, q.in.Slots[shard], calls)
-	for _, o := range outcomes {
-		got.jobs += o.Value
-	}
-	return got.jobs, len(calls) > 0, err
+	return got.jobs, len(got.workers) > 0, nil
 }
+
+type interrupted struct {
+	jobs int
+	more bool
+}
+
+func readInterrupted(r *script.Reply) interrupted { return interrupted{r.Int(), r.Bool()} }

@@ -156,11 +156,16 @@ func TestDeleteJobsLeavesNoTraceOfTheTenant(t *testing.T) {
 
 func TestWorkersFinishAnInterruptedDelete(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
-		f.addMany(400, queue.ForTenant("a"))
+		a, key := queue.ForTenant("a"), queue.Unique("k")
+		f.addMany(400, a)
+		f.add("deleted", a, key)
 		f.LoseNextReply()
 		_, err := f.q.Tenant("a").DeleteJobs(t.Context())
 		require.Error(t, err)
-		assert.Empty(t, f.work())
+		fresh := f.add("fresh", a, key)
+		assert.False(t, fresh.Duplicate, "a deleted job holds no key")
+		assert.Equal(t, queue.Enqueued{ID: fresh.ID, Duplicate: true}, f.add("twin", a, key))
+		assert.Equal(t, "fresh", f.work())
 		f.requireEmpty()
 	})
 }

@@ -153,7 +153,7 @@ func TestStoppingHandsJobsBackWithNoAttemptUsed(t *testing.T) {
 			assert.Equal(t, 1, j.Attempt)
 			return nil
 		}))
-		assert.Equal(t, "deaf polite waiting", f.started())
+		assert.Equal(t, "polite deaf waiting", f.started())
 		f.requireEmpty()
 	})
 }

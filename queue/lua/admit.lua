@@ -65,7 +65,11 @@ local function admitKeyed(i, id, terms, body)
   if twin then
     return twin
   end
-  twin = terms.uniqueKey and call('HGET', unique, terms.uniqueKey)
+  -- While a tenant's deleted jobs are swept up, some still hold keys. Those that
+  -- were taken since the delete bear its mark, and only they count.
+  local mark = terms.uniqueKey and call('HGET', prefix .. 'clearing', string.sub(terms.lane, 2)) or ''
+  local holder, itsMark = match(terms.uniqueKey and call('HGET', unique, terms.uniqueKey) or '', '^(%S+)(.*)')
+  twin = (mark == '' or mark == itsMark) and holder
   if twin then
     if once then
       -- A retry of this call is a duplicate too, even once that job has ended.
@@ -77,7 +81,7 @@ local function admitKeyed(i, id, terms, body)
   gather(i, id, terms, body)
   if commit() then
     if terms.uniqueKey then
-      call('HSET', unique, terms.uniqueKey, id)
+      call('HSET', unique, terms.uniqueKey, id .. mark)
     end
     if once then
       call('HSET', unique, terms.onceKey, id)

@@ -12,6 +12,7 @@ return each(function(name, id)
       local hidden = 'trash:' .. kind .. ':' .. id .. suffix
       call('RENAME', key, prefix .. hidden)
       call('RPUSH', trash, hidden .. ' ' .. name)
+      call('HSET', prefix .. 'clearing', name, ' ' .. id)
     end
   end
   local t, scheduled, dead = tenant(name), prefix .. 'scheduled:' .. name, prefix .. 'dead:' .. name

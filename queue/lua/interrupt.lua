@@ -1,8 +1,8 @@
 -- Cancels the jobs of a tenant that one worker is running. They count as running
--- until their handlers return, and then go nowhere.
+-- until their handlers return, and then go nowhere, but free their keys at once.
 --
 -- Call   worker, tenant
--- Reply  how many were cancelled
+-- Reply  how many were cancelled, and whether it stopped short
 
 return each(function(worker, name)
   shrinkFirst()
@@ -13,9 +13,15 @@ return each(function(worker, name)
       marked[#marked + 1] = held[i]
       marked[#marked + 1] = held[i + 1] .. ' cancelled'
       wake('cancel')
+      local head = load(held[i])
+      release(held[i], head and head[HOLDS] or '')
+      if budget <= 0 then
+        break
+      end
     end
   end
+  local short = budget <= 0 and #marked > 0
   spend(#held / 2)
   variadic('HSET', hands, marked)
-  return #marked / 2
+  return {#marked / 2, short}
 end)

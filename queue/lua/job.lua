@@ -18,7 +18,7 @@ local function store(id, head, rest)
 end
 
 local function free(key, id)
-  return key and key ~= '' and call('HGET', unique, key) == id and call('HDEL', unique, key)
+  return key and key ~= '' and match(call('HGET', unique, key) or '', '^%S*') == id and call('HDEL', unique, key)
 end
 
 -- release frees the unique key of a job that has ended, and starts the time for

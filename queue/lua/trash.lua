@@ -13,6 +13,9 @@ local function sweep()
     local member = key and (kind == 'ready' and call('LPOP', prefix .. key) or kind ~= 'ready' and call('ZPOPMIN', prefix .. key)[1])
     if not member then
       call('LPOP', trash)
+      if call('EXISTS', trash) == 0 then
+        call('UNLINK', prefix .. 'clearing')
+      end
     elseif kind == 'dead' then
       call('ZREM', prefix .. 'dead', member .. ' ' .. name)
       call('HDEL', jobs, member)
