@@ -155,6 +155,9 @@ func (s *session) prepare(slots int, drained bool) *syncCall {
 		c.finished, s.outbox = cutBatch(s.outbox)
 	}
 	if len(s.outbox) > 0 && !gathering {
+		// Claims wait for the results, or jobs that end at once would pile up.
+		s.giveBack(c)
+		c.want, c.suspect = 0, false
 		wake.Signal(s.finished)
 	} else {
 		take(s.finished, 1)
