@@ -25,10 +25,19 @@ const (
 	// to the watcher's position, or Redis has lost it. Load the wall again with
 	// [Store.Recent], and watch from the position that it returns.
 	Reset EventKind = "reset"
+
+	// Joined and Left tell of a viewer's first session on the wall, and of the end
+	// of the last. They are not replayed, and do not move the position.
+	Joined EventKind = "joined"
+	Left   EventKind = "left"
+
+	// ViewersReset means that joins and leaves may have been missed: a list of
+	// viewers should be loaded again. In a store with viewers, a watch starts with one.
+	ViewersReset EventKind = "viewers-reset"
 )
 
 // kinds has the letter that starts a log entry of each kind.
-var kinds = map[string]EventKind{"p": Posted, "e": Edited, "d": Deleted, "i": MovedIn, "o": MovedOut}
+var kinds = map[string]EventKind{"p": Posted, "e": Edited, "d": Deleted, "i": MovedIn, "o": MovedOut, "j": Joined, "l": Left}
 
 // An Event is one change to a wall.
 type Event struct {
@@ -41,6 +50,9 @@ type Event struct {
 	// Gone marks a Posted, Edited or MovedIn event whose post has left the wall
 	// since. There is nothing to show, and a later event says that it left.
 	Gone bool
+
+	// Viewer is who joined, or, with no profile, who left.
+	Viewer Viewer
 
 	// Position is where to resume after this event.
 	Position Position

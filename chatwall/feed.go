@@ -30,6 +30,9 @@ type feed struct {
 	current int           // the last read that reached the end of the log
 	changed chan struct{} // closed and replaced after each read
 	err     error
+
+	comings []Event // the latest joins and leaves
+	came    int     // how many there have been
 }
 
 func sizeOf(e Event) int { return len(e.Post.Author) + len(e.Post.Body) }
@@ -50,11 +53,16 @@ func (f *feed) refresh(ctx context.Context) (Position, error) {
 	}
 }
 
-// next waits for the event after at, or reports that the feed does not know at.
-func (f *feed) next(ctx context.Context, at Position) (Event, bool, error) {
+// next waits for the event after at, or for a join or leave after the first
+// comings, or reports that the feed does not know at.
+func (f *feed) next(ctx context.Context, at Position, comings *int) (Event, bool, error) {
 	for {
 		f.mu.RLock()
 		e, ok := f.after[at]
+		if !ok && *comings < f.came {
+			e, ok = f.comingAfter(comings), true
+			e.Position = at
+		}
 		head, changed, err := f.head, f.changed, f.err
 		f.mu.RUnlock()
 		if ok {
@@ -99,6 +107,10 @@ func (f *feed) add(events []Event, current int, err error) {
 		f.oldest, f.bytes = e.Position, f.bytes-sizeOf(e)
 	}
 	f.current, f.err = max(f.current, current), err
+	f.signal()
+}
+
+func (f *feed) signal() {
 	close(f.changed)
 	f.changed = make(chan struct{})
 }

@@ -18,7 +18,7 @@ import (
 
 const wallsPerRead = 256
 
-var follow = script.Read(watchOp, readLua("page", "follow"), script.All(func(r *script.Reply) page {
+var follow = script.Read(watchOp, readLua("page", "viewers", "comings", "follow"), script.All(func(r *script.Reply) page {
 	list := r.List()
 	return readPage(&list)
 }))
@@ -35,9 +35,10 @@ type hub struct {
 
 	watchers int // guarded by the store's mutex
 
-	mu    sync.Mutex
-	feeds map[string]*feed // by topic
-	queue []*feed          // those to be read
+	mu      sync.Mutex
+	feeds   map[string]*feed // by topic
+	queue   []*feed          // those to be read
+	comings string           // the cursor in the log of joins and leaves; only run changes it
 }
 
 // topicOf is the short name of an escaped wall, as in write.lua. One that is
@@ -118,7 +119,7 @@ func (h *hub) ask(f *feed) int {
 }
 
 func (h *hub) hear(messages []string) {
-	if messages == nil {
+	if messages == nil || slices.Contains(messages, ":viewers") {
 		wake.Signal(h.kick)
 	}
 	h.mu.Lock()
@@ -191,7 +192,7 @@ func (h *hub) read(ctx context.Context) error {
 	feeds, positions := h.take()
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	pages, err := follow.Do(ctx, h.slot, script.Raw(h.cursor), positions)
+	pages, err := follow.Do(ctx, h.slot, script.Raw(h.cursor), script.Raw(h.comings), positions)
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -209,7 +210,10 @@ func (h *hub) read(ctx context.Context) error {
 		}
 		return nil
 	}
-	changes, pages := pages[0], pages[1:]
+	changes, comings, pages := pages[0], pages[1], pages[2:]
+	if h.noteComings(comings); comings.status == statusMore {
+		wake.Signal(h.kick)
+	}
 	h.requeue(feeds[len(pages):])
 	read := map[*feed]bool{}
 	for i, p := range pages {

@@ -25,21 +25,23 @@ var (
 	readLua  = script.Files(files, "store", "read")
 )
 
-var stores = instance.Declare("chatwall: New", "chatwall",
-	keys.Layout{Template: "ids", Type: keys.String, Description: "The last id given to a post."},
-	keys.Layout{Template: "posts", Type: keys.Hash, Description: "Posts of up to 2 KiB, by id."},
-	keys.Layout{Template: "large", Type: keys.Hash, Description: "Larger posts, by id."},
-	keys.Layout{Template: "walls", Type: keys.SortedSet, Description: "The names of the walls."},
-	keys.Layout{Template: "wall:<wall>", Type: keys.SortedSet, Description: "The ids of a wall's posts."},
-	keys.Layout{Template: "author:<author>", Type: keys.Set, Description: "The ids of an author's posts."},
-	keys.Layout{Template: "log:<wall>", Type: keys.List,
+var stores = instance.Declare("chatwall: New", "chatwall", append(postLayouts, viewerLayouts...)...)
+
+var postLayouts = []keys.Layout{
+	{Template: "ids", Type: keys.String, Description: "The last id given to a post."},
+	{Template: "posts", Type: keys.Hash, Description: "Posts of up to 2 KiB, by id."},
+	{Template: "large", Type: keys.Hash, Description: "Larger posts, by id."},
+	{Template: "walls", Type: keys.SortedSet, Description: "The names of the walls."},
+	{Template: "wall:<wall>", Type: keys.SortedSet, Description: "The ids of a wall's posts."},
+	{Template: "author:<author>", Type: keys.Set, Description: "The ids of an author's posts."},
+	{Template: "log:<wall>", Type: keys.List,
 		Description: "A wall's latest events, each a kind, a post's id and a random value."},
-	keys.Layout{Template: "changes", Type: keys.List,
+	{Template: "changes", Type: keys.List,
 		Description: "For each of the latest writes, a random value and the walls that it changed."},
-	keys.Layout{Template: "trimmed", Type: keys.Hash, Description: "How many entries each log has dropped."},
-	keys.Layout{Template: "once:<key>", Type: keys.String, Expires: true,
+	{Template: "trimmed", Type: keys.Hash, Description: "How many entries each log has dropped."},
+	{Template: "once:<key>", Type: keys.String, Expires: true,
 		Description: "The post that an idempotency key made."},
-)
+}
 
 // Options adjusts [New].
 type Options struct {
@@ -57,6 +59,10 @@ type Options struct {
 	// default is 24 hours.
 	IdempotencyWindow time.Duration
 
+	// ViewerTTL is how long a viewer's session lasts without a heartbeat. The
+	// default is 45 seconds.
+	ViewerTTL time.Duration
+
 	// Logger hears when watchers lose Redis. The default is slog.Default().
 	Logger *slog.Logger
 }
@@ -64,11 +70,12 @@ type Options struct {
 // A Store is a set of walls, between which posts can move. A wall needs no
 // creating: one that nobody has posted to is empty.
 type Store struct {
-	slot    *script.Slot
-	schema  *keys.Schema
-	maxBody int
-	logger  *slog.Logger
-	copies  *otter.Cache[window, snapshot]
+	slot      *script.Slot
+	schema    *keys.Schema
+	maxBody   int
+	viewerTTL time.Duration
+	logger    *slog.Logger
+	copies    *otter.Cache[window, snapshot]
 
 	mu  sync.Mutex
 	hub *hub // nil while nobody watches
@@ -78,18 +85,19 @@ type Store struct {
 func New(rdb redis.UniversalClient, name string, o *Options) (*Store, error) {
 	opts := instance.Options(o)
 	maxBody := cmp.Or(opts.MaxBody, script.MaxBody)
+	viewerTTL := cmp.Or(opts.ViewerTTL, defaultViewerTTL)
 	in, err := stores.Open(instance.Config{
 		Client: rdb, Name: name, Namespace: opts.Namespace,
 		Settings: []script.Arg{
 			script.Range("LogSize", cmp.Or(opts.LogSize, 1000), 1, 100_000),
 			script.Duration("IdempotencyWindow", cmp.Or(opts.IdempotencyWindow, 24*time.Hour), time.Millisecond),
 		},
-		Checks: []script.Arg{script.Range("MaxBody", maxBody, 1, 1<<20)},
+		Checks: []script.Arg{script.Range("MaxBody", maxBody, 1, 1<<20), script.Duration("ViewerTTL", viewerTTL, 100*time.Millisecond)},
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Store{slot: in.Slots[0], schema: in.Schema, maxBody: maxBody, logger: opts.Logger, copies: newCopies()}, nil
+	return &Store{slot: in.Slots[0], schema: in.Schema, maxBody: maxBody, viewerTTL: viewerTTL, logger: opts.Logger, copies: newCopies()}, nil
 }
 
 // Schema returns the store's keys, for [keys.Audit].

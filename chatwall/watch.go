@@ -28,6 +28,8 @@ var replay = script.Read(watchOp, readLua("page", "replay"), readPage)
 // failovers. An error is the last thing yielded: ctx has ended, an argument is
 // invalid, the client is closed, or Redis refuses the read for good.
 //
+// Joins and leaves come among the events, as they happen.
+//
 // The loop's body may be as slow as it likes, and holds up no other watcher.
 func (s *Store) Watch(ctx context.Context, wall string, from Position) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
@@ -51,12 +53,14 @@ type watcher struct {
 	slot    *script.Slot
 	feed    *feed
 	at      Position
+	comings int // how many of the feed's joins and leaves are behind it
 	yield   func(Event, error) bool
 	stopped bool
 }
 
 func (w *watcher) run(ctx context.Context) error {
-	for !w.stopped {
+	w.comings = w.feed.comingsSoFar()
+	for first := true; !w.stopped; first = false {
 		// A fresh read brings the feed up to a position that is ahead of it, and
 		// clears the text of posts that have left. It also makes the feed answer
 		// for whatever the watcher has read by itself.
@@ -66,6 +70,11 @@ func (w *watcher) run(ctx context.Context) error {
 		}
 		if w.at == "" {
 			w.at = head
+		}
+		if first && w.feed.hub.viewed() {
+			if err := w.emit(ctx, Event{Kind: ViewersReset, Position: w.at}); err != nil {
+				return err
+			}
 		}
 		if err := w.follow(ctx); err != nil {
 			return err
@@ -88,7 +97,7 @@ func (w *watcher) emit(ctx context.Context, e Event) error {
 // follow yields from the feed until that does not know the watcher's position.
 func (w *watcher) follow(ctx context.Context) error {
 	for !w.stopped {
-		e, ok, err := w.feed.next(ctx, w.at)
+		e, ok, err := w.feed.next(ctx, w.at, &w.comings)
 		if err != nil || !ok {
 			return err
 		}

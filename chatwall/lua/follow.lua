@@ -3,9 +3,10 @@
 -- vouches for them: if Redis loses an event, it no longer holds the cursor.
 --
 -- Keys   changes, log:<wall>, trimmed, wall:<wall>, posts, large
--- Call   cursor, packed pairs of a wall and a position
+-- Call   cursor, cursor in the joins and leaves, packed pairs of a wall and a position
 -- Reply  a list of 'end', 'more' or 'reset', the new cursor and the entries
---        passed, or of 'failed' and the reason; then pages for the first walls
+--        passed, or of 'failed' and the reason; what comingsSince returns;
+--        then pages for the first walls
 
 local function cursorAt(number, gone)
   local entry = number > gone and call('LINDEX', changes, int(number - gone - 1)) or ''
@@ -34,8 +35,8 @@ local function changedSince(cursor)
   return result
 end
 
-return each(function(cursor, packed)
-  local result = {attempt(changedSince, cursor)}
+return each(function(cursor, since, packed)
+  local result = {attempt(changedSince, cursor), attempt(comingsSince, since)}
   if result[1][1] == 'end' or result[1][1] == 'reset' then
     local walls = split(packed)
     for i = 1, #walls, 2 do
