@@ -22,8 +22,8 @@ const (
 	MovedOut EventKind = "moved-out"
 
 	// Reset means that events were missed: the wall's log no longer reaches back
-	// to the watcher's position, or Redis has lost it. Load the wall again with
-	// [Store.Recent], and watch from the position that it returns.
+	// to the watcher's position, Redis has lost it, or the wall was deleted. Load
+	// the wall again with [Store.Recent], and watch from the position that it returns.
 	Reset EventKind = "reset"
 
 	// Joined and Left tell of a viewer's first session on the wall, and of the end

@@ -2,6 +2,7 @@ package chatwall
 
 import (
 	"context"
+	"maps"
 	"sync"
 )
 
@@ -35,7 +36,7 @@ type feed struct {
 	came    int     // how many there have been
 }
 
-func sizeOf(e Event) int { return len(e.Post.Author) + len(e.Post.Body) }
+func sizeOf(e Event) int { return e.Post.size() }
 
 // refresh waits for a read that begins after the call, and returns the head.
 func (f *feed) refresh(ctx context.Context) (Position, error) {
@@ -66,6 +67,7 @@ func (f *feed) next(ctx context.Context, at Position, comings *int) (Event, bool
 		head, changed, err := f.head, f.changed, f.err
 		f.mu.RUnlock()
 		if ok {
+			e.Post.Meta = maps.Clone(e.Post.Meta) // each watcher gets its own
 			return e, true, nil
 		}
 		if err != nil || at != head {

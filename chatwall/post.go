@@ -2,11 +2,18 @@ package chatwall
 
 import (
 	"context"
-	"net/url"
+	"maps"
+	"strconv"
 	"time"
 
 	"github.com/redkit/redkit/internal/instance"
 	"github.com/redkit/redkit/internal/script"
+)
+
+const (
+	maxMeta  = 8 << 10
+	mapSize  = 320 // bytes that a small map takes, roughly
+	pairSize = 48  // and each entry beside its text
 )
 
 var (
@@ -21,6 +28,9 @@ type Draft struct {
 	Author string
 	Body   string
 
+	// Meta is optional, and takes up to 8 KiB of keys and values.
+	Meta map[string]string
+
 	// IdempotencyKey makes the post safe to retry. A draft with the same key and
 	// author, on the same wall within Options.IdempotencyWindow, adds nothing.
 	IdempotencyKey string
@@ -32,20 +42,49 @@ type Post struct {
 	Wall    string
 	Author  string
 	Body    string
+	Meta    map[string]string // the caller's own; nil if there is none
 	Created time.Time
+	Edited  time.Time // zero until the first edit
+	Version int       // 1, and one more for each edit
 }
 
 // readPost reads a record, as store.lua describes it, except for its wall.
 func readPost(r *script.Reply) Post {
-	p := Post{ID: r.Int64(), Created: r.Time()}
-	_, _, _ = r.Text(), r.Text(), r.Text() // version, edited, wall
-	author, err := url.PathUnescape(r.Text())
-	if err != nil {
-		r.Fail(err)
+	p := Post{ID: r.Int64(), Created: r.Time(), Version: r.Int()}
+	if edited := r.Text(); edited != "" {
+		micros, err := strconv.ParseInt(edited, 10, 64)
+		if err != nil {
+			r.Fail(err)
+		}
+		p.Edited = time.UnixMicro(micros).UTC()
 	}
-	_ = r.Text() // metadata
-	p.Author, p.Body = author, r.Text()
+	_ = r.Text() // wall
+	p.Author, p.Meta, p.Body = readKeyPart(r), r.Pairs(), r.Text()
 	return p
+}
+
+func metadata(meta map[string]string) script.Arg { return script.Pairs("Meta", meta, maxMeta) }
+
+// size is roughly the bytes that a post's text and metadata take in memory.
+func (p Post) size() int {
+	size := len(p.Author) + len(p.Body)
+	if p.Meta != nil {
+		size += mapSize
+	}
+	for key, value := range p.Meta {
+		size += pairSize + len(key) + len(value)
+	}
+	return size
+}
+
+// ownMeta gives each post a map of its own, which a caller may change.
+func ownMeta(posts []Post) []Post {
+	for i := range posts {
+		if posts[i].Meta != nil {
+			posts[i].Meta = maps.Clone(posts[i].Meta)
+		}
+	}
+	return posts
 }
 
 // appendPosts adds to posts those in the joined records of a wall.
@@ -69,20 +108,23 @@ func readReceipt(r *script.Reply) receipt { return receipt{r.Int64(), r.Time()} 
 // Post adds a post to the end of a wall.
 //
 // For a repeated IdempotencyKey it returns the first post. If that has left the
-// wall, its text is not shown: the result has its ID and time, and d's body.
+// wall, its text is not shown: the result has its ID and time, and d's text.
 func (s *Store) Post(ctx context.Context, wall string, d Draft) (Post, error) {
 	on, author := keyPart("wall", wall), keyPart("Author", d.Author)
 	once := script.Text("IdempotencyKey", d.IdempotencyKey, script.MaxID)
 	if once.Value() != "" {
 		once = script.Pack(on, author, once).Map(func(key string) string { return instance.AnyKey(key).Value() })
 	}
-	version, edited, metadata := script.Raw("1"), script.Raw(""), script.Raw("")
-	record := script.Pack(version, edited, on, author, metadata, script.Filled("Body", d.Body, s.maxBody))
+	version, edited := script.Raw("1"), script.Raw("")
+	record := script.Pack(version, edited, on, author, metadata(d.Meta), script.Filled("Body", d.Body, s.maxBody))
 	got, err := post.Do(ctx, s.slot, on, author, once, random(), record)
 	if err != nil {
 		return Post{}, err
 	}
-	p := Post{ID: max(got.id, -got.id), Wall: wall, Author: d.Author, Body: d.Body, Created: got.created}
+	p := Post{ID: max(got.id, -got.id), Wall: wall, Author: d.Author, Body: d.Body, Created: got.created, Version: 1}
+	if len(d.Meta) > 0 {
+		p.Meta = maps.Clone(d.Meta)
+	}
 	if got.id > 0 {
 		return p, nil
 	}

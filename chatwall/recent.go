@@ -15,7 +15,7 @@ const (
 	fetchSize  = 256      // posts asked of one call of fetch.lua
 	copiesSize = 16 << 20 // bytes, for all the walls of a store
 	minRecord  = 32       // bytes, at the least
-	postSize   = 160      // bytes that a post takes beside its text, roughly
+	postSize   = 200      // bytes that a post takes beside its text, roughly
 )
 
 var (
@@ -45,7 +45,7 @@ func newCopies() *otter.Cache[window, snapshot] {
 			// The oldest posts can keep a reply in memory whose other posts are gone.
 			size := postSize + len(w.wall) + s.reply
 			for _, p := range s.posts {
-				size += postSize + len(p.Author) + len(p.Body)
+				size += postSize + p.size()
 			}
 			return uint32(size)
 		},
@@ -56,12 +56,21 @@ func newCopies() *otter.Cache[window, snapshot] {
 type update struct {
 	position Position
 	follows  bool
-	records  string
-	rest     []script.Arg // ids
+	excerpt
 }
 
 func readUpdate(r *script.Reply) update {
-	got := update{position: Position(r.Text()), follows: r.Bool(), records: r.Text()}
+	return update{Position(r.Text()), r.Bool(), readExcerpt(r)}
+}
+
+// An excerpt is the records that a script had time for, and the ids of the rest.
+type excerpt struct {
+	records string
+	rest    []script.Arg
+}
+
+func readExcerpt(r *script.Reply) excerpt {
+	got := excerpt{records: r.Text()}
 	for r.More() {
 		got.rest = append(got.rest, script.Raw(r.Text()))
 	}
@@ -82,7 +91,7 @@ func (s *Store) Recent(ctx context.Context, wall string, n int) ([]Post, Positio
 		return nil, "", err
 	}
 	if got.position == held.position {
-		return slices.Clone(held.posts), held.position, nil
+		return ownMeta(slices.Clone(held.posts)), held.position, nil
 	}
 	if !got.follows {
 		held = snapshot{}
@@ -100,7 +109,7 @@ func (s *Store) Recent(ctx context.Context, wall string, n int) ([]Post, Positio
 	} else if !strings.HasPrefix(string(got.position), "0.") { // without an event, a position proves nothing
 		s.copies.Set(window{wall, n}, snapshot{got.position, slices.Clone(posts), max(held.reply, len(got.records))})
 	}
-	return posts, got.position, nil
+	return ownMeta(posts), got.position, nil
 }
 
 type fetched struct {

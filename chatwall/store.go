@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"embed"
 	"log/slog"
+	"math"
 	"math/rand/v2"
+	"net/url"
 	"strconv"
 	"sync"
 	"time"
@@ -39,6 +41,8 @@ var postLayouts = []keys.Layout{
 	{Template: "changes", Type: keys.List,
 		Description: "For each of the latest writes, a random value and the walls that it changed."},
 	{Template: "trimmed", Type: keys.Hash, Description: "How many entries each log has dropped."},
+	{Template: "trash", Type: keys.List, Description: "The batches of posts that deleted walls have left to erase."},
+	{Template: "trash:<batch>", Type: keys.SortedSet, Description: "The ids of a deleted wall's posts, until they are erased."},
 	{Template: "once:<key>", Type: keys.String, Expires: true,
 		Description: "The post that an idempotency key made."},
 }
@@ -50,6 +54,11 @@ type Options struct {
 
 	// MaxBody is the size of the largest body, up to 1 MiB. The default is 64 KiB.
 	MaxBody int
+
+	// MaxPosts caps each wall. A post that is made on a full wall, or moved to
+	// it, deletes the wall's oldest, text and all. A wall that is far over the cap
+	// shrinks to it over several posts. The default, 0, trims nothing.
+	MaxPosts int
 
 	// LogSize is how many of a wall's events are sure to be kept for watchers
 	// that are behind, up to 100,000. The default is 1,000. Posts stay regardless.
@@ -91,6 +100,7 @@ func New(rdb redis.UniversalClient, name string, o *Options) (*Store, error) {
 		Settings: []script.Arg{
 			script.Range("LogSize", cmp.Or(opts.LogSize, 1000), 1, 100_000),
 			script.Duration("IdempotencyWindow", cmp.Or(opts.IdempotencyWindow, 24*time.Hour), time.Millisecond),
+			script.Range("MaxPosts", opts.MaxPosts, 0, math.MaxInt32),
 		},
 		Checks: []script.Arg{script.Range("MaxBody", maxBody, 1, 1<<20), script.Duration("ViewerTTL", viewerTTL, 100*time.Millisecond)},
 	})
@@ -105,6 +115,15 @@ func (s *Store) Schema() *keys.Schema { return s.schema }
 
 // keyPart is a wall or an author as scripts take it.
 func keyPart(field, id string) script.Arg { return script.ID(field, id).Map(keys.Escape) }
+
+// readKeyPart undoes keyPart.
+func readKeyPart(r *script.Reply) string {
+	id, err := url.PathUnescape(r.Text())
+	if err != nil {
+		r.Fail(err)
+	}
+	return id
+}
 
 // random is the value that tells a log entry from one that takes its number
 // after a failover. Lua has no randomness of its own.

@@ -8,14 +8,15 @@
 -- Reply  the id, negated if the post is an earlier one, and when it was created
 
 local ARGV = ARGV
-local authorPrefix = prefix .. 'author:'
 local oncePrefix = prefix .. 'once:'
+-- Under a cap each post may delete one, which takes much longer than adding it.
+local most = maxPosts > 0 and math.min(count, 32) or count
 
 -- sift answers the repeated calls. It returns the others, and how many calls
 -- the script serves: it stops at a key that is twice in the batch.
 local function sift()
   local fresh, seen = {}, {}
-  for i = 1, count do
+  for i = 1, most do
     local key = ARGV[base + 5 * i - 2]
     local ok, first = true, nil
     if seen[key] then
@@ -36,7 +37,7 @@ local function sift()
       fresh[#fresh + 1] = i
     end
   end
-  return fresh, count
+  return fresh, most
 end
 
 -- save stores the records of the fresh calls, and returns their ids.
@@ -65,6 +66,7 @@ local function save(fresh, before)
 end
 
 local function place(id, wall, author, random)
+  makeRoom(wall, random)
   call('ZADD', wallPrefix .. wall, id, id)
   call('SADD', authorPrefix .. author, id)
   logEvent(wall, 'p', id, random)

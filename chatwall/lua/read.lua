@@ -32,6 +32,17 @@ local function load(ids)
   return records or {}
 end
 
+-- withPosts adds to a reply the first records, joined, and the ids of the rest.
+local function withPosts(result, ids)
+  local records = load(ids)
+  result[#result + 1] = table.concat(records)
+  for i = #records + 1, #ids do
+    result[#result + 1] = ids[i]
+  end
+  spend(5 + #ids / 4)
+  return result
+end
+
 -- loadOn is load, with '' for the posts that are not on the wall.
 local function loadOn(wall, ids)
   local there = variadic('ZMSCORE', wallPrefix .. wall, ids)

@@ -31,11 +31,5 @@ return each(function(wall, n, held)
   end
   local newer = postedSince(wall, held, n + 0)
   local ids = newer or call('ZRANGE', wallPrefix .. wall, '-' .. n, '-1')
-  local records = load(ids)
-  local result = {position, newer and 1 or 0, table.concat(records)}
-  for i = #records + 1, #ids do
-    result[#result + 1] = ids[i]
-  end
-  spend(5 + #ids / 4)
-  return result
+  return withPosts({position, newer and 1 or 0}, ids)
 end)

@@ -11,7 +11,8 @@
 -- position, which is a number and that entry, names one event in one history.
 --
 -- Settings  the least number of events that a wall's log keeps,
---           how long an idempotency key lasts
+--           how long an idempotency key lasts,
+--           the most posts on a wall, or 0
 
 local posts = prefix .. 'posts'
 local large = prefix .. 'large'

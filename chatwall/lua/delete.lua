@@ -1,0 +1,11 @@
+-- Deletes a post, if it is on the wall named.
+--
+-- Keys   posts, large, wall:<wall>, log:<wall>, author:<author>, walls, trimmed, changes
+-- Call   wall, id, random value
+-- Reply  nothing
+
+return each(function(wall, id, random)
+  mustBeOn(wall, id)
+  delete(wall, id, random)
+  announce(random)
+end)

@@ -1,0 +1,7 @@
+-- Keeps new posts above an id.
+--
+-- Keys   ids
+-- Call   id
+-- Reply  nothing
+
+return each(raiseIDs)
