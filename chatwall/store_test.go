@@ -83,7 +83,7 @@ func TestAnyBytesComeBackAsPosted(t *testing.T) {
 		for i, id := range testenv.OddIDs {
 			p, err := s.Post(t.Context(), id, chatwall.Draft{Author: id, Body: id, IdempotencyKey: id})
 			require.NoError(t, err)
-			assert.Equal(t, chatwall.Post{ID: int64(i + 1), Wall: id, Author: id, Body: id, Created: env.Now()}, p)
+			assert.Equal(t, chatwall.Post{ID: int64(i + 1), Wall: id, Author: id, Body: id, Created: env.Now(), Version: 1}, p)
 			assert.Equal(t, []chatwall.Post{p}, s.posts(id))
 			env.Advance(time.Second)
 		}
