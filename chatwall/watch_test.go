@@ -276,7 +276,7 @@ func TestLargeBodiesAreReadInBoundedStepsThatFitThePosition(t *testing.T) {
 		}})
 		s := open(t, env, rdb, chatwall.Options{})
 		got, position := s.recent("lobby")
-		assert.True(t, slices.Equal(posts[:39], got))
+		assert.Equal(t, posts[:39], got)
 		w := s.watch("lobby", position)
 		w.shows(late)
 		w.is(chatwall.MovedOut, chatwall.Post{ID: posts[39].ID, Wall: "lobby"}, false)

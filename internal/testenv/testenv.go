@@ -3,6 +3,7 @@
 package testenv
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"sync/atomic"
@@ -78,8 +79,10 @@ func newEnv(t *testing.T, e *Env) *Env {
 	return e
 }
 
-// Connect returns another client on the Env's clock, closed with the test.
+// Connect returns another client on the Env's clock, closed with the test. An
+// empty Addr is the Env's own.
 func (e *Env) Connect(o *redis.Options) *redis.Client {
+	o.Addr = cmp.Or(o.Addr, e.Addr)
 	client := redis.NewClient(o)
 	client.AddHook(hook{&e.lose, e})
 	e.t.Cleanup(func() { _ = client.Close() })
