@@ -1,14 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/redkit/redkit"
 	"github.com/redkit/redkit/chatwall"
+	"github.com/redkit/redkit/keys/cache"
 )
 
 const (
@@ -17,24 +20,59 @@ const (
 )
 
 func (s *site) setUpWall() (err error) {
+	if s.walls, err = chatwall.New(s.rdb, "walls", &chatwall.Options{Namespace: namespace}); err != nil {
+		return err
+	}
+	if s.titles, err = cache.New[string](s.rdb, "wall-titles", time.Hour, &cache.Options{Namespace: namespace}); err != nil {
+		return err
+	}
+	events, err := s.walls.Handler(wallAccess, &chatwall.HandlerOptions{Posts: wallSize})
+	if err != nil {
+		return err
+	}
 	s.mux.Handle("GET /wall", timed(func(w http.ResponseWriter, r *http.Request) { s.showWall(w, r, newForm(r)) }))
 	s.mux.Handle("POST /wall", timed(s.postToWall))
-	s.mux.HandleFunc("GET /wall/events", s.streamWall)
-	s.walls, err = chatwall.New(s.rdb, "walls", &chatwall.Options{Namespace: namespace})
-	return err
+	s.mux.Handle("GET /wall/events", events)
+	return nil
+}
+
+// wallAccess lets anyone watch the wall. A visitor with a cookie is seen there,
+// under the nickname that they last used.
+func wallAccess(r *http.Request) (chatwall.Access, error) {
+	access := chatwall.Access{Wall: wallName}
+	if id := cookie(r, "voter"); id != "" {
+		user := fingerprint("viewer", id) // others see this, so it must not give the cookie away
+		name := cmp.Or(strings.TrimSpace(cookie(r, "name")), "guest "+user[:4])
+		access.Viewer = &chatwall.Viewer{User: user, Profile: map[string]string{"name": fmt.Sprintf("%.24s", name)}}
+	}
+	return access, nil
+}
+
+// loadTitle is where a site with a database would query it.
+func loadTitle(_ context.Context, wall string) (string, error) {
+	if title, ok := wallTitles[wall]; ok {
+		return title, nil
+	}
+	return "", redkit.ErrNotFound
 }
 
 type wallView struct {
+	Title string
 	Posts []chatwall.Post // newest first
 	Size  int
 	Path  string // of the page that shows the wall
 	Form  *form
 }
 
-func (s *site) recentPosts(ctx context.Context, n int) ([]chatwall.Post, chatwall.Position, error) {
-	posts, position, err := s.walls.Recent(ctx, wallName, n)
-	slices.Reverse(posts)
-	return posts, position, err
+// loadWall fills in a view's title and posts.
+func (s *site) loadWall(w http.ResponseWriter, r *http.Request, view *wallView) (err error) {
+	voter(w, r) // named before the stream opens
+	if view.Title, err = s.titles.Get(r.Context(), wallName, loadTitle); err != nil {
+		return err
+	}
+	view.Posts, _, err = s.walls.Recent(r.Context(), wallName, view.Size)
+	slices.Reverse(view.Posts)
+	return err
 }
 
 // say posts to the wall, once for each key.
@@ -44,12 +82,12 @@ func (s *site) say(ctx context.Context, author, body, key string) error {
 }
 
 func (s *site) showWall(w http.ResponseWriter, r *http.Request, f *form) {
-	posts, _, err := s.recentPosts(r.Context(), wallSize)
-	if err != nil && f.ok() { // a refused form is shown even with no posts, to keep its text
+	view := wallView{Size: wallSize, Path: "/wall", Form: f}
+	if err := s.loadWall(w, r, &view); err != nil && f.ok() { // a refused form is shown even with no posts, to keep its text
 		unavailable(w, r, err)
 		return
 	}
-	render(w, f.status, "wall", wallView{posts, wallSize, "/wall", f})
+	render(w, f.status, "wall", view)
 }
 
 func (s *site) postToWall(w http.ResponseWriter, r *http.Request) {
@@ -69,63 +107,4 @@ func (s *site) postToWall(w http.ResponseWriter, r *http.Request) {
 		back = "/#wall"
 	}
 	http.Redirect(w, r, back, http.StatusSeeOther)
-}
-
-// streamWall sends Server-Sent Events: "wall" with all the recent posts, then
-// "post" for each new one. The browser reconnects by itself if the stream ends.
-func (s *site) streamWall(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Content-Type", "text/event-stream")
-	w.Header().Set("Cache-Control", "no-store")
-	if r.Method == http.MethodHead {
-		return
-	}
-	for {
-		if err := s.followWall(r.Context(), w); err != nil {
-			if r.Context().Err() == nil {
-				logFailure(r, err)
-			}
-			return
-		}
-	}
-}
-
-// followWall sends the wall and its new posts. It returns nil after any other
-// change, such as a move or a Reset, which calls for sending the wall afresh.
-func (s *site) followWall(ctx context.Context, w http.ResponseWriter) error {
-	posts, position, err := s.recentPosts(ctx, wallSize)
-	if err != nil {
-		return err
-	}
-	if err := sendPosts(w, "wall", posts...); err != nil {
-		return err
-	}
-	for event, err := range s.walls.Watch(ctx, wallName, position) {
-		if err != nil {
-			return err
-		}
-		if event.Kind != chatwall.Posted || event.Gone {
-			break
-		}
-		if err := sendPosts(w, "post", event.Post); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// sendPosts sends escaped HTML as a JSON string, which has no line breaks that
-// could end the event early.
-func sendPosts(w http.ResponseWriter, event string, posts ...chatwall.Post) error {
-	var html strings.Builder
-	if err := templates.ExecuteTemplate(&html, "posts", posts); err != nil {
-		return err
-	}
-	data, err := json.Marshal(html.String())
-	if err != nil {
-		return err
-	}
-	if _, err := fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event, data); err != nil {
-		return err
-	}
-	return http.NewResponseController(w).Flush()
 }

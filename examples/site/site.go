@@ -9,6 +9,7 @@ import (
 
 	"github.com/redkit/redkit/chatwall"
 	"github.com/redkit/redkit/keys"
+	"github.com/redkit/redkit/keys/cache"
 	"github.com/redkit/redkit/leaderboard"
 	"github.com/redkit/redkit/queue"
 	"github.com/redkit/redkit/routing"
@@ -27,6 +28,7 @@ type site struct {
 	stories *topstory.Feed
 	votes   *leaderboard.Board
 	walls   *chatwall.Store
+	titles  *cache.Cache[string]
 	routes  *routing.Table
 	jobs    *queue.Queue
 	worker  *queue.Worker
@@ -86,7 +88,7 @@ func (s *site) home(w http.ResponseWriter, r *http.Request) {
 		unavailable(w, r, err)
 		return
 	}
-	if view.Wall.Posts, _, err = s.recentPosts(r.Context(), view.Wall.Size); err != nil {
+	if err = s.loadWall(w, r, &view.Wall); err != nil {
 		unavailable(w, r, err)
 		return
 	}

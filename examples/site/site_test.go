@@ -60,17 +60,18 @@ func (v visitor) visit(status int, path string, pairs ...string) string {
 }
 
 // watch opens the wall's stream, and returns a function that reads one event.
-func watch(t *testing.T, base string) func() string {
-	res, err := (&http.Client{Timeout: 20 * time.Second}).Get(base + "/wall/events")
+func watch(t *testing.T, client *http.Client, base string) func() string {
+	res, err := client.Get(base + "/wall/events")
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = res.Body.Close() })
 	lines := bufio.NewScanner(res.Body)
 	return func() string {
-		var event strings.Builder
-		for lines.Scan() && lines.Text() != "" {
-			event.WriteString(lines.Text() + "\n")
+		for lines.Scan() {
+			if kind, ok := strings.CutPrefix(lines.Text(), "event: "); ok && lines.Scan() {
+				return kind + " " + lines.Text()
+			}
 		}
-		return event.String()
+		return ""
 	}
 }
 
@@ -104,7 +105,7 @@ func TestRestartKeepsDataAndLoadsNothingTwice(t *testing.T) {
 		assert.Equal(t, "kept", env.Client.Get(t.Context(), "other").Val())
 
 		report, err := keys.Audit(t.Context(), env.Client, keys.Space{},
-			s.stories.Schema(), s.votes.Schema(), s.walls.Schema(), s.routes.Schema(), s.limits.posts.Schema())
+			s.stories.Schema(), s.votes.Schema(), s.walls.Schema(), s.titles.Schema(), s.routes.Schema(), s.limits.posts.Schema())
 		require.NoError(t, err)
 		assert.ElementsMatch(t, []string{"other", "pottingshed:sample-loaded"}, report.Unknown.Examples)
 	})
@@ -113,17 +114,27 @@ func TestRestartKeepsDataAndLoadsNothingTwice(t *testing.T) {
 func TestWallIsLiveAndEscaped(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
 		s, v := open(t, env)
-		next := watch(t, v.base)
+		assert.Contains(t, v.visit(200, "/wall"), wallTitles[wallName])
+		next := watch(t, v.client, v.base)
 		assert.Contains(t, next(), "unrepentant")
+		assert.Regexp(t, `^viewers-reset .*"name":"guest `, next())
 		page := v.visit(200, "/wall", "name", " ívy ", "body", "<b>hi</b>\r\n\r\nthere")
 		assert.Contains(t, page, "&lt;b&gt;hi&lt;/b&gt;\n\nthere")
 		assert.Contains(t, page, `value="ívy"`)
-		assert.Regexp(t, `^event: post\ndata: .*lt;b.*there.*\n$`, next())
+		assert.Regexp(t, `^posted .*hi.*there`, next())
 
 		require.NoError(t, s.walls.Move(t.Context(), wallName, int64(len(samplePosts)+1), "elsewhere"))
-		event := next()
-		assert.Contains(t, event, "event: wall")
-		assert.NotContains(t, event, "ívy")
+		assert.Equal(t, `moved-out data: {"id":"7"}`, next())
+	})
+}
+
+func TestWallTitleComesThroughTheCache(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		s, v := open(t, env)
+		require.NoError(t, s.titles.Set(t.Context(), wallName, "Slugs"))
+		assert.Contains(t, v.visit(200, "/wall"), "<h2>Slugs")
+		require.NoError(t, s.titles.Invalidate(t.Context(), wallName))
+		assert.Contains(t, v.visit(200, "/wall"), wallTitles[wallName])
 	})
 }
 
@@ -209,8 +220,9 @@ func TestRunStopsWithAStreamOpen(t *testing.T) {
 	line, err := bufio.NewReader(printed).ReadString('\n')
 	require.NoError(t, err)
 	_, rest, _ := strings.Cut(line, " at ")
-	next := watch(t, strings.Fields(rest)[0])
-	require.Contains(t, next(), "event: wall")
+	next := watch(t, &http.Client{Timeout: 20 * time.Second}, strings.Fields(rest)[0])
+	require.Contains(t, next(), "unrepentant")
+	require.Contains(t, next(), "viewers-reset")
 	stop()
 	require.NoError(t, <-done)
 	assert.Empty(t, next())
