@@ -158,6 +158,12 @@ func centrifugeChat(rdb *redis.Client) (chat, error) {
 	}, nil
 }
 
+type recipePost struct {
+	ID                 int64
+	Wall, Author, Body string
+	Created            time.Time
+}
+
 // recipeChat keeps JSON in a hash, under ids from a counter, and each wall as a
 // sorted set of ids.
 func recipeChat(rdb *redis.Client) (chat, error) {
@@ -167,7 +173,7 @@ func recipeChat(rdb *redis.Client) (chat, error) {
 			if err != nil {
 				return err
 			}
-			record, err := json.Marshal(chatwall.Post{ID: id, Wall: wall, Author: author, Body: postBody, Created: time.Now()})
+			record, err := json.Marshal(recipePost{ID: id, Wall: wall, Author: author, Body: postBody, Created: time.Now()})
 			if err != nil {
 				return err
 			}
