@@ -21,7 +21,7 @@ var replay = script.Read(watchOp, readLua("page", "replay"), readPage)
 
 // Watch yields every event of a wall after from, once and in order, and then
 // waits for more. from comes from [Store.Recent] or from an earlier event. An
-// empty one starts with the events that follow the start of the loop.
+// empty one starts wherever the wall is a moment after the loop begins.
 //
 // If the events after from are no longer to be had, Watch yields a [Reset] and
 // goes on from the present. It waits out lost connections, restarts and

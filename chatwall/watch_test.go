@@ -128,13 +128,22 @@ func TestWatchYieldsPastAndLiveEventsAndResumes(t *testing.T) {
 func TestAnEmptyPositionStartsNow(t *testing.T) {
 	run(t, func(t *testing.T, env *testenv.Env, s store) {
 		s.say("lobby", "old")
-		rdb, read := env.Connect(&redis.Options{Addr: env.Addr}), make(chan struct{}, 100)
-		rdb.AddHook(hook{func(string) { read <- struct{}{} }})
+		// Nothing says when the watch has started, so posts come until one is seen.
+		seen, stopped := make(chan struct{}), make(chan struct{})
 		go func() {
-			<-read
-			s.say("lobby", "new")
+			defer close(stopped)
+			for {
+				select {
+				case <-seen:
+					return
+				case <-time.After(5 * time.Millisecond):
+					s.say("lobby", "new")
+				}
+			}
 		}()
-		assert.Equal(t, "new", open(t, env, rdb, chatwall.Options{}).watch("lobby", "").next().Post.Body)
+		assert.Equal(t, "new", s.watch("lobby", "").next().Post.Body)
+		close(seen)
+		<-stopped
 	})
 }
 
