@@ -34,7 +34,7 @@ func benchmarks() []benchmark {
 	for _, r := range slices.Concat(throttleRows(), leaderboardRows(), topstoryRows(), routingRows(), chatwallRows(), queueRows()) {
 		all = append(all, r)
 	}
-	for _, f := range queueFigures() {
+	for _, f := range slices.Concat(queueFigures(), chatwallFigures()) {
 		all = append(all, f)
 	}
 	return all

@@ -1,14 +1,16 @@
 package leaderboard
 
 import (
+	"cmp"
 	"context"
 	"embed"
-	"slices"
+	"math"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/redkit/redkit/internal/instance"
+	"github.com/redkit/redkit/internal/period"
 	"github.com/redkit/redkit/internal/script"
 	"github.com/redkit/redkit/internal/stale"
 	"github.com/redkit/redkit/keys"
@@ -18,18 +20,30 @@ import (
 var files embed.FS
 
 var (
-	boardLua = script.Files(files, "board")
-	incr     = script.Write("leaderboard: Incr", boardLua("incr"), (*script.Reply).Float)
-	vote     = script.Write("leaderboard: Vote", boardLua("vote"), readVote)
-	top      = script.Read("leaderboard: Top", boardLua("top"), readWindow)
-	get      = script.Read("leaderboard: Get", boardLua("get"), readEntry)
-	around   = script.Read("leaderboard: Around", boardLua("around"), readWindow)
+	boardWriteLua = script.Files(files, "board", "write")
+	boardIncr     = script.Write("leaderboard: Incr", boardWriteLua("update", "incr"), (*script.Reply).Float)
+	boardSet      = script.Write("leaderboard: Set", boardWriteLua("update", "set"), (*script.Reply).Float)
+	boardBest     = script.Write("leaderboard: KeepBest", boardWriteLua("update", "best"), (*script.Reply).Float)
+	boardRemove   = script.Write("leaderboard: Remove", boardWriteLua("remove"), (*script.Reply).None)
+	boardData     = script.Write("leaderboard: SetData", boardWriteLua("data"), (*script.Reply).None)
 )
 
 var boards = instance.Declare("leaderboard: New", "leaderboard",
 	keys.Layout{Template: "scores", Type: keys.SortedSet, Description: "Members, by score."},
+	keys.Layout{Template: "data", Type: keys.Hash, Description: "The data of the members that have any."},
 	keys.Layout{Template: "votes:<member>", Type: keys.Hash,
-		Description: "For each voter, `<1 or -1> <time of the vote>`."},
+		Description: "For each voter, `<1 or -1> <time>`. The time of an imported vote is negated."},
+	keys.Layout{Template: "rules", Type: keys.String, Description: "The rule for ties, unless they are shared."},
+	keys.Layout{Template: "distinct", Type: keys.SortedSet, Description: "With dense ties, each score that a member has."},
+	keys.Layout{Template: "order", Type: keys.SortedSet, Description: "With first-wins ties, `<arrival><member>`, by score."},
+	keys.Layout{Template: "arrivals", Type: keys.Hash, Description: "With first-wins ties, each member's 16-digit arrival."},
+	keys.Layout{Template: "sequence", Type: keys.String, Description: "With first-wins ties, the count of arrivals."},
+	keys.Layout{Template: "periods", Type: keys.SortedSet, Description: "Each `<period>:<date>` that has scores, by expiry."},
+	keys.Layout{Template: "<period>:<date>:scores", Type: keys.SortedSet,
+		Description: "`scores` for the day, week or month that starts on a date. It expires if a retention is set."},
+	keys.Layout{Template: "<period>:<date>:distinct", Type: keys.SortedSet, Description: "The period's `distinct`."},
+	keys.Layout{Template: "<period>:<date>:order", Type: keys.SortedSet, Description: "The period's `order`."},
+	keys.Layout{Template: "<period>:<date>:arrivals", Type: keys.Hash, Description: "The period's `arrivals`."},
 )
 
 // Options adjusts [New].
@@ -37,75 +51,113 @@ type Options struct {
 	// Namespace goes before every key. It may not have a hash tag.
 	Namespace keys.Space
 
-	// MaxStale lets Top answer from process memory, with scores up to this old.
-	// The default, 0, always asks Redis.
+	// LowestFirst makes the lowest score the best, as for lap times.
+	LowestFirst bool
+
+	// Ties says how equal scores are ranked. The default is [Shared]. The rule is
+	// stored with the board, and calls with another get redkit.ErrConflict.
+	Ties Ties
+
+	// Periods adds standings for each day, week or month, and says how long they
+	// are kept after they end. A retention of 0 is for good.
+	Periods map[Period]time.Duration
+
+	// Zone is where the periods begin and end. The default is UTC.
+	Zone *time.Location
+
+	// MaxStale lets Top, Page and Range answer from process memory, with scores up
+	// to this old. The Board's own Remove, SetData and imports show at once. The
+	// default, 0, always asks Redis.
 	MaxStale time.Duration
 }
 
-// A Board ranks members by score, highest first.
+// A Board ranks members by score. Its methods that read are those of [Standings],
+// for all time.
 type Board struct {
-	slot   *script.Slot
-	schema *keys.Schema
-	tops   *stale.Cache[int, []Entry]
+	standings
+
+	slot        *script.Slot
+	schema      *keys.Schema
+	lowestFirst bool
+	ties        Ties
+	calendar    calendar
+	clock       period.Clock
+	pages       *stale.Cache[pageKey, []Entry]
 }
 
 // New returns the board with this name.
 func New(rdb redis.UniversalClient, name string, o *Options) (*Board, error) {
 	opts := instance.Options(o)
+	days, check := newCalendar(opts.Periods, cmp.Or(opts.Zone, time.UTC))
 	in, err := boards.Open(instance.Config{
 		Client: rdb, Name: name, Namespace: opts.Namespace,
-		Checks: []script.Arg{script.Duration("MaxStale", opts.MaxStale, 0)},
+		Settings: []script.Arg{script.Bool(opts.LowestFirst), opts.Ties.setting(opts.LowestFirst)},
+		Checks:   []script.Arg{script.Duration("MaxStale", opts.MaxStale, 0), check},
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Board{slot: in.Slots[0], schema: in.Schema, tops: stale.New(opts.MaxStale, sizeOfEntries)}, nil
+	b := &Board{
+		slot: in.Slots[0], schema: in.Schema, lowestFirst: opts.LowestFirst, ties: opts.Ties, calendar: days,
+		pages: stale.New(opts.MaxStale, sizeOfPage),
+	}
+	b.board = b
+	return b, nil
 }
 
 // Schema returns the board's keys, for [keys.Audit].
 func (b *Board) Schema() *keys.Schema { return b.schema }
 
 // Incr adds by to the score of member, which starts at 0, and returns the new
-// score. NaN, an infinity, or a result beyond ±2^53 is redkit.ErrInvalid.
+// score. It does the same in each present period. NaN, an infinity, or a result
+// beyond ±2^53 is redkit.ErrInvalid, and changes nothing.
 func (b *Board) Incr(ctx context.Context, member string, by float64) (score float64, err error) {
-	return incr.Do(ctx, b.slot, script.ID("member", member), script.Float("by", by))
+	return b.update(ctx, boardIncr, member, script.Float("by", by))
 }
 
-// A VoteResult is what a vote replaced, and the member's score after it.
-type VoteResult struct {
-	Previous int // 1, -1, or 0 for none
-	Score    float64
+// Set replaces the score of member, for all time and in each present period.
+func (b *Board) Set(ctx context.Context, member string, score float64) error {
+	_, err := b.update(ctx, boardSet, member, boardScore("score", score))
+	return err
 }
 
-func readVote(r *script.Reply) VoteResult { return VoteResult{Previous: r.Int(), Score: r.Float()} }
+// KeepBest is Set where score is better than what member has, judged in each
+// period by itself. It returns the best score of all time.
+func (b *Board) KeepBest(ctx context.Context, member string, score float64) (best float64, err error) {
+	return b.update(ctx, boardBest, member, boardScore("score", score))
+}
 
-// Vote sets the one vote that voter has on member: 1, -1, or 0 to withdraw it.
-// The score moves by the difference, so a repeated vote changes nothing and is
-// safe to retry.
-func (b *Board) Vote(ctx context.Context, member, voter string, v int) (VoteResult, error) {
+func (b *Board) update(ctx context.Context, op *script.Op[float64], member string, amount script.Arg) (float64, error) {
 	id := script.ID("member", member)
-	return vote.Do(ctx, b.slot, id, id.Map(keys.Escape), script.ID("voter", voter), script.Range("v", v, -1, 1))
-}
-
-// Top returns the best n members, up to 1,000.
-func (b *Board) Top(ctx context.Context, n int) ([]Entry, error) {
-	entries, err := b.tops.Get(n, func() ([]Entry, time.Duration, error) {
-		entries, err := top.Do(ctx, b.slot, script.Page("n", n))
-		return entries, 0, err
-	})
-	if b.tops != nil {
-		entries = slices.Clone(entries)
+	if len(b.calendar.kept) == 0 {
+		return op.Do(ctx, b.slot, id, amount)
 	}
-	return entries, err
+	return period.Do(&b.clock, func(now time.Time) (float64, error) {
+		return op.Do(ctx, b.slot, id, amount, b.calendar.present(now))
+	})
 }
 
-// Get returns the score and rank of member, or redkit.ErrNotFound.
-func (b *Board) Get(ctx context.Context, member string) (Entry, error) {
-	return get.Do(ctx, b.slot, script.ID("member", member))
+func boardScore(field string, score float64) script.Arg {
+	if math.Abs(score) > script.MaxExact && !math.IsInf(score, 0) {
+		return script.Invalid("%s is %v, which is beyond 2^53", field, score)
+	}
+	return script.Float(field, score)
 }
 
-// Around returns member and up to each members on either side of it, best
-// first, or redkit.ErrNotFound. each can be up to 500.
-func (b *Board) Around(ctx context.Context, member string, each int) ([]Entry, error) {
-	return around.Do(ctx, b.slot, script.ID("member", member), script.Range("each", each, 0, script.MaxPage/2))
+// SetData gives member up to 1 KiB of data, such as a title, that comes with each
+// of its entries. "" removes it. It returns redkit.ErrNotFound unless member has a
+// score.
+func (b *Board) SetData(ctx context.Context, member, data string) error {
+	defer b.pages.Edited()
+	_, err := boardData.Do(ctx, b.slot, script.ID("member", member), script.Text("data", data, script.MaxID))
+	return err
+}
+
+// Remove takes member off the board and all its periods, with its data and the
+// votes on it. A member that is not there is no error.
+func (b *Board) Remove(ctx context.Context, member string) error {
+	defer b.pages.Edited()
+	id := script.ID("member", member)
+	_, err := boardRemove.Do(ctx, b.slot, id, id.Map(keys.Escape))
+	return err
 }

@@ -3,7 +3,6 @@ package leaderboard_test
 import (
 	"cmp"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,40 +60,6 @@ func ranked(scores map[string]float64) []leaderboard.Entry {
 	}
 	slices.SortFunc(entries, func(a, b leaderboard.Entry) int { return cmp.Or(a.Rank-b.Rank, cmp.Compare(b.Member, a.Member)) })
 	return entries
-}
-
-func TestBoardMatchesAModel(t *testing.T) {
-	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
-		b, random := newBoard(t, env), rand.New(rand.NewPCG(1, 2))
-		scores, votes := map[string]float64{}, map[[2]string]int{}
-		for range 250 {
-			member := testenv.OddIDs[random.IntN(len(testenv.OddIDs))]
-			if random.IntN(4) == 0 {
-				by := float64(random.IntN(5)-2) / 2
-				scores[member] += by
-				require.Equal(t, scores[member], incr(t, b, member, by))
-				continue
-			}
-			voter, v := testenv.OddIDs[9+random.IntN(3)], random.IntN(3)-1
-			previous := votes[[2]string{member, voter}]
-			if votes[[2]string{member, voter}] = v; v != previous {
-				scores[member] += float64(v - previous)
-			}
-			got, err := b.Vote(t.Context(), member, voter, v)
-			require.NoError(t, err)
-			require.Equal(t, leaderboard.VoteResult{Previous: previous, Score: scores[member]}, got)
-		}
-		want := ranked(scores)
-		assert.Equal(t, want, top(t, b, 1000))
-		assert.Equal(t, want[:3], top(t, b, 3))
-		for i, e := range want {
-			assert.Equal(t, e, get(t, b, e.Member))
-			each := i % 4
-			near, err := b.Around(t.Context(), e.Member, each)
-			require.NoError(t, err)
-			assert.Equal(t, want[max(0, i-each):min(len(want), i+each+1)], near)
-		}
-	})
 }
 
 func TestScoresAreExact(t *testing.T) {

@@ -1,20 +1,22 @@
-// Package leaderboard keeps scores, votes and ratings, with exact answers
+// Package leaderboard keeps scores, votes, ratings and trends, with exact answers
 // however many callers race.
 //
-// A [Board] ranks members by score, for "most popular". [Ratings] keeps stars
-// or marks, with their mean and deviation.
+// A [Board] ranks members by score, for "most popular", for all time and for each
+// day, week or month. [Ratings] keeps stars or marks, for "top rated". [Trending]
+// keeps scores that fade.
 //
 // # Guarantees
 //
 // An increment counts once. A voter has one vote on a member and one rating of
-// an item, and a new one replaces the old in the same atomic step as the score
+// an item, and a new one replaces the old in the same atomic step as the scores
 // or the sums change. Ranks are the same whichever call reports them.
 //
 // # Storage and cost
 //
-// A board is one sorted set, <namespace>:leaderboard:{<name>}:scores, and a hash
-// of voters for each member that has votes. Calls take O(log n), plus the
-// length of the list that they return. Ratings are a hash of voters for each
-// item and one hash of integer sums, so a summary takes constant time. Every
-// call is one round trip. Nothing expires.
+// A plain board is one sorted set, <namespace>:leaderboard:{<name>}:scores. Votes,
+// data, periods and the other rules for ties add keys beside it. Calls take
+// O(log n), however many members are tied, plus the length of the list that they
+// return. Ratings are a hash of voters for each item and one hash of integer
+// sums, so a summary takes constant time. Every call is one round trip. Boards and
+// ratings expire only where a period has a retention.
 package leaderboard

@@ -7,34 +7,73 @@ type Entry struct {
 	Member string
 	Score  float64
 
-	// Rank counts from 1. Equal scores share one: 1, 1, 3. Lists give the
-	// members that share a rank in descending byte order, as Redis does.
+	// Rank counts from 1, by the board's rule for [Ties]. Lists give members that
+	// share a rank as Redis does: in byte order, reversed if the highest is first.
 	Rank int
+
+	Data string
+}
+
+// Ties is a rule for ranking equal scores.
+type Ties int
+
+// The rules, with the ranks that they give to scores of 9, 9 and 7.
+const (
+	Shared    Ties = iota // 1, 1, 3
+	Dense                 // 1, 1, 2
+	FirstWins             // 1, 2, 3, in the order in which they reached the score
+)
+
+// setting returns the rule as it is stored.
+func (t Ties) setting(lowestFirst bool) script.Arg {
+	switch {
+	case t == Shared:
+		return script.Raw("")
+	case t == Dense:
+		return script.Raw("dense")
+	case t != FirstWins:
+		return script.Invalid("Ties is %d, which is no rule", t)
+	case lowestFirst:
+		return script.Raw("first wins, lowest first")
+	}
+	return script.Raw("first wins, highest first")
 }
 
 func readEntry(r *script.Reply) Entry {
-	return Entry{Member: r.Text(), Score: r.Float(), Rank: r.Int()}
+	return Entry{Member: r.Text(), Score: r.Float(), Rank: r.Int(), Data: r.Text()}
 }
 
-// readWindow reads a run of members. Only the first rank needs Redis: each
-// later one is its neighbour's, or else its position.
-func readWindow(r *script.Reply) []Entry {
-	position, rank, rows := r.Int(), r.Int(), r.List()
+// A window is a run of members, in which only the first has its rank.
+type window struct {
+	position int
+	entries  []Entry
+}
+
+func readWindow(r *script.Reply) window {
+	position, rank, rows, data := r.Int(), r.Int(), r.List(), r.List()
 	entries := make([]Entry, 0, rows.Len()/2)
-	for i := 0; rows.More(); i++ {
-		member, score := rows.Text(), rows.Float()
-		if i > 0 && score != entries[i-1].Score {
-			rank = position + i + 1
+	for rows.More() {
+		e := Entry{Member: rows.Text(), Score: rows.Float(), Rank: rank}
+		if data.More() && !data.Nil() {
+			e.Data = data.Text()
 		}
-		entries = append(entries, Entry{Member: member, Score: score, Rank: rank})
+		entries = append(entries, e)
 	}
-	return entries
+	return window{position, entries}
 }
 
-func sizeOfEntries(_ int, entries []Entry) int {
-	size := 0
-	for _, e := range entries {
-		size += 32 + len(e.Member)
+// ranked works out the other ranks, each from the one before.
+func (w window) ranked(ties Ties) []Entry {
+	for i := 1; i < len(w.entries); i++ {
+		e, before := &w.entries[i], w.entries[i-1]
+		switch {
+		case ties != FirstWins && e.Score == before.Score:
+			e.Rank = before.Rank
+		case ties == Dense:
+			e.Rank = before.Rank + 1
+		default:
+			e.Rank = w.position + i + 1
+		}
 	}
-	return size
+	return w.entries
 }

@@ -3,6 +3,7 @@ package leaderboard_test
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/alicebob/miniredis/v2"
 	"github.com/redis/go-redis/v9"
@@ -72,8 +73,8 @@ func ExampleBoard_Get() {
 		_, _ = board.Incr(ctx, member, score)
 	}
 	e, _ := board.Get(ctx, "cy")
-	fmt.Printf("%+v\n", e)
-	// Output: {Member:cy Score:7 Rank:3}
+	fmt.Println(e.Rank, e.Member, e.Score)
+	// Output: 3 cy 7
 }
 
 func ExampleBoard_Around() {
@@ -87,8 +88,33 @@ func ExampleBoard_Around() {
 		_, _ = board.Incr(ctx, member, score)
 	}
 	near, _ := board.Around(ctx, "cy", 1)
-	fmt.Println(near)
-	// Output: [{ann 9 1} {cy 7 3} {di 4 4}]
+	for _, e := range near {
+		fmt.Println(e.Rank, e.Member, e.Score)
+	}
+	// Output:
+	// 1 ann 9
+	// 3 cy 7
+	// 4 di 4
+}
+
+func ExampleBoard_Current() {
+	server, _ := miniredis.Run()
+	defer server.Close()
+	rdb := redis.NewClient(&redis.Options{Addr: server.Addr()})
+	ctx := context.Background()
+
+	laps, _ := leaderboard.New(rdb, "laps", &leaderboard.Options{
+		LowestFirst: true,
+		Periods:     map[leaderboard.Period]time.Duration{leaderboard.Day: 7 * 24 * time.Hour},
+	})
+	for day, seconds := range []float64{61.2, 63.5} {
+		server.SetTime(time.Date(2026, time.May, 1+day, 12, 0, 0, 0, time.UTC))
+		_, _ = laps.KeepBest(ctx, "ann", seconds)
+	}
+	ever, _ := laps.Get(ctx, "ann")
+	today, _ := laps.Current(leaderboard.Day).Get(ctx, "ann")
+	fmt.Println(ever.Score, today.Score)
+	// Output: 61.2 63.5
 }
 
 func ExampleRatings() {

@@ -1,10 +1,10 @@
 -- Reads a member and its neighbours.
 --
--- Keys   scores
--- Call   member, how many on each side
+-- Call   period, member, how many on each side
 -- Reply  a window
 
-return each(function(member, side)
-  local position = locate('ZREVRANK', member)
-  return window(math.max(position - side, 0), position + side)
+return each(function(period, member, side)
+  local at = standings(period)
+  local position = positionOf(at, member) or fail('NOTFOUND', 'the member is not on the board')
+  return window(at, math.max(position - side, 0), position + side)
 end)

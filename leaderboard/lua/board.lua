@@ -1,39 +1,39 @@
 -- What a board's scripts share.
+--
+-- The all-time standings and each period's are a sorted set, `scores`, under a
+-- prefix of their own. Dense ranks add the set of distinct scores. First-wins
+-- ranks add `order`, whose members start with the number of their arrival at
+-- their score, and `arrivals`, which has that number for each member.
+--
+-- Settings  whether the lowest score is best; the rule for ties, '' if shared
 
-local scores = prefix .. 'scores'
+local ascending = setting(1) ~= ''
+local ties = setting(2)
+local data = prefix .. 'data'
+local rules = prefix .. 'rules'
 
 -- exact prints a score so that it reads back unchanged.
 local function exact(score)
   return string.format(score % 1 == 0 and '%d' or '%.17g', score)
 end
 
--- add returns score + by, or nil if that is beyond 2^53, where a sorted set no
--- longer holds every integer. 2^53 + 1 rounds to 2^53, so that sum is checked.
-local function add(score, by)
-  local sum = score + by
-  if sum < 2 ^ 53 and sum > -2 ^ 53 or math.abs(sum) == 2 ^ 53 and sum - by == score and sum - score == by then
-    return sum
+-- checkRules refuses a process that would misread or spoil the sets beside the
+-- scores. It returns whether the rule is still to be stored.
+local function checkRules()
+  local stored = call('GET', rules) or ''
+  if stored ~= ties and (stored ~= '' or call('EXISTS', prefix .. 'scores') == 1) then
+    fail('CONFLICT', 'the ties of the stored board are ' .. (stored == '' and 'shared' or stored))
   end
+  return stored ~= ties
 end
 
-local tooLarge = 'the score would be beyond 2^53'
-
-local function rankOf(score)
-  return call('ZCOUNT', scores, '(' .. score, '+inf') + 1
-end
-
-local function locate(command, member)
-  return call(command, scores, member) or fail('NOTFOUND', 'the member is not on the board')
-end
-
--- window returns the first position, the rank there, and the members and scores
--- from there to the last position. Positions count from 0, best first.
-local function window(first, last)
-  local rows = call('ZREVRANGE', scores, first, last, 'WITHSCORES')
-  local bytes = 0
-  for i = 1, #rows, 2 do
-    bytes = bytes + #rows[i]
+-- parsePeriod reads "<name>,<start>,<end>,<expiry or 0>". With a start other than
+-- '', the period must be the present one.
+local function parsePeriod(text)
+  local name, from, to, expiry = string.match(text, '^([^,]+),(%-?%d*),(%-?%d+),(%-?%d+)$')
+  if from ~= '' and (clock() < from + 0 or clock() >= to + 0) then
+    fail('PERIOD', '')
   end
-  spend(#rows / 2, bytes)
-  return {first, first > 0 and rankOf(rows[2]) or 1, rows}
+  return name, from, expiry + 0
 end
+

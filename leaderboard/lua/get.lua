@@ -1,10 +1,8 @@
--- Reads one member.
+-- Reads given members.
 --
--- Keys   scores
--- Call   member
--- Reply  member, score, rank
+-- Call   period, packed members
+-- Reply  entries
 
-return each(function(member)
-  local score = locate('ZSCORE', member)
-  return {member, score, rankOf(score)}
+return each(function(period, members)
+  return entries(standings(period), split(members))
 end)

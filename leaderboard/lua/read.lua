@@ -1,0 +1,74 @@
+-- What the scripts that read standings share. Positions count from 0, best first.
+
+local first = ties ~= '' and ties ~= 'dense'
+
+-- standings returns the prefix of a period's keys, or for '' the all-time ones.
+local function standings(period)
+  checkRules()
+  if period == '' then
+    return prefix
+  end
+  local name, _, expiry = parsePeriod(period)
+  -- An expired period reads as keys that never exist.
+  return prefix .. (expiry ~= 0 and expiry <= clock() and '%' or name) .. ':'
+end
+
+local function countBetter(key, score)
+  if ascending then
+    return call('ZCOUNT', key, '-inf', '(' .. score)
+  end
+  return call('ZCOUNT', key, '(' .. score, '+inf')
+end
+
+local function positionOf(at, member)
+  local command = ascending and 'ZRANK' or 'ZREVRANK'
+  if first then
+    return call(command, at .. 'order', (call('HGET', at .. 'arrivals', member) or '') .. member)
+  end
+  return call(command, at .. 'scores', member)
+end
+
+local function rankOf(at, member, score)
+  if first then
+    return (positionOf(at, member) or error('corrupt record', 0)) + 1
+  end
+  return countBetter(at .. (ties == '' and 'scores' or 'distinct'), score) + 1
+end
+
+local function dataOf(members)
+  local found = call('EXISTS', data) == 1 and variadic('HMGET', data, members) or {}
+  local bytes = 0
+  for i = 1, #members do
+    bytes = bytes + #members[i] + #(found[i] or '')
+  end
+  spend(#members, bytes)
+  return found
+end
+
+-- window returns a position, the rank there, the members and scores from there
+-- to another position, and their data if the board has any.
+local function window(at, from, to)
+  local rows, members = {}, {}
+  if from <= to then
+    rows = call(ascending and 'ZRANGE' or 'ZREVRANGE', at .. (first and 'order' or 'scores'), int(from), int(to), 'WITHSCORES')
+  end
+  for i = 1, #rows, 2 do
+    rows[i] = first and string.sub(rows[i], 17) or rows[i]
+    members[#members + 1] = rows[i]
+  end
+  return {from, from > 0 and rows[1] and rankOf(at, rows[1], rows[2]) or 1, rows, dataOf(members)}
+end
+
+-- entries returns the member, score, rank and data of each of members. The rank
+-- of one that is not on the board is 0.
+local function entries(at, members)
+  local scores, found, result = variadic('ZMSCORE', at .. 'scores', members), dataOf(members), {}
+  for i, member in ipairs(members) do
+    local score = scores[i]
+    result[4 * i - 3], result[4 * i - 2] = member, score or 0
+    result[4 * i - 1], result[4 * i] = score and rankOf(at, member, score) or 0, score and found[i] or ''
+  end
+  spend(3 * #members)
+  return result
+end
+

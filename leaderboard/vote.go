@@ -1,0 +1,45 @@
+package leaderboard
+
+import (
+	"context"
+	"time"
+
+	"github.com/redkit/redkit/internal/period"
+	"github.com/redkit/redkit/internal/script"
+	"github.com/redkit/redkit/keys"
+)
+
+var (
+	boardVote    = script.Write("leaderboard: Vote", boardWriteLua("vote"), readVoteResult)
+	boardVotesBy = script.Read("leaderboard: VotesBy", boardReadLua("votes"), script.All((*script.Reply).Int))
+)
+
+// A VoteResult is what a vote replaced, and the member's all-time score after it.
+type VoteResult struct {
+	Previous int // 1, -1, or 0 for none
+	Score    float64
+}
+
+func readVoteResult(r *script.Reply) VoteResult {
+	return VoteResult{Previous: r.Int(), Score: r.Float()}
+}
+
+// Vote sets the one vote that voter has on member: 1, -1, or 0 to withdraw it.
+// The score moves by the difference, so a repeated vote changes nothing and is
+// safe to retry.
+//
+// A vote counts in the periods in which it is cast. Changing or withdrawing it
+// takes it back only from those that have not ended.
+func (b *Board) Vote(ctx context.Context, member, voter string, v int) (VoteResult, error) {
+	id := script.ID("member", member)
+	return period.Do(&b.clock, func(now time.Time) (VoteResult, error) {
+		return boardVote.Do(ctx, b.slot, id, id.Map(keys.Escape), script.ID("voter", voter), script.Range("v", v, -1, 1),
+			b.calendar.present(now))
+	})
+}
+
+// VotesBy returns the vote that voter has on each of up to 1,000 members: 1, -1,
+// or 0 for none.
+func (b *Board) VotesBy(ctx context.Context, voter string, members []string) ([]int, error) {
+	return boardVotesBy.Do(ctx, b.slot, script.ID("voter", voter), boardMembers(members, keys.Escape))
+}
