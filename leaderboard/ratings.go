@@ -3,18 +3,24 @@ package leaderboard
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/redkit/redkit/internal/instance"
 	"github.com/redkit/redkit/internal/script"
+	"github.com/redkit/redkit/internal/stale"
 	"github.com/redkit/redkit/keys"
 )
 
 var (
-	ratingsLua = script.Files(files, "ratings")
-	rate       = script.Write("leaderboard: Rate", ratingsLua("rate"), (*script.Reply).None)
-	summary    = script.Read("leaderboard: Get", ratingsLua("summary"), readSums)
+	ratingsLua      = script.Files(files, "ratings")
+	rate            = script.Write("leaderboard: Rate", ratingsLua("rate"), (*script.Reply).None)
+	ratingsWithdraw = script.Write("leaderboard: Withdraw", ratingsLua("ratings_withdraw"), (*script.Reply).None)
+	ratingsRemove   = script.Write("leaderboard: Remove", ratingsLua("ratings_remove"), (*script.Reply).None)
+	ratingsGet      = script.Read("leaderboard: Get", ratingsLua("summary"), readSums)
+	ratingsGetMany  = script.Read("leaderboard: GetMany", ratingsLua("summary"), script.All(readSums))
+	ratingsBy       = script.Read("leaderboard: RatingsBy", ratingsLua("ratings_by"), script.All((*script.Reply).Int64))
 )
 
 var ratingSets = instance.Declare("leaderboard: NewRatings", "ratings",
@@ -22,6 +28,8 @@ var ratingSets = instance.Declare("leaderboard: NewRatings", "ratings",
 	keys.Layout{Template: "sums", Type: keys.Hash,
 		Description: "For each item, `<count> <steps> <high> <low>`, where high × 10¹² + low is the sum of the squares."},
 	keys.Layout{Template: "ratings:<item>", Type: keys.Hash, Description: "For each voter, the steps above Min."},
+	keys.Layout{Template: "means", Type: keys.SortedSet, Description: "The items, by their mean in steps above Min."},
+	keys.Layout{Template: "adjusted", Type: keys.SortedSet, Description: "The items, by their confidence-adjusted score, from 0 to 1."},
 )
 
 // RatingsOptions adjusts [NewRatings].
@@ -33,6 +41,11 @@ type RatingsOptions struct {
 	// are both 0 they are 1 and 5. Step is 1 by default. The scale is stored with
 	// the first rating, and calls with another one get redkit.ErrConflict.
 	Min, Max, Step float64
+
+	// MaxStale lets Top and TopByMean answer from process memory, with ratings up to
+	// this old. This value's own Remove and Import show at once. The default, 0,
+	// always asks Redis.
+	MaxStale time.Duration
 }
 
 // Ratings holds one rating for each voter and item.
@@ -40,6 +53,7 @@ type Ratings struct {
 	slot   *script.Slot
 	schema *keys.Schema
 	scale  scale
+	tops   *stale.Cache[ratingsList, []RatingsEntry]
 }
 
 // A Summary is how an item is rated.
@@ -59,13 +73,16 @@ func NewRatings(rdb redis.UniversalClient, name string, o *RatingsOptions) (*Rat
 	if s.least == 0 && s.most == 0 {
 		s.least, s.most = 1, 5
 	}
+	last, _ := s.steps(s.most)
 	in, err := ratingSets.Open(instance.Config{
-		Client: rdb, Name: name, Namespace: opts.Namespace, Settings: []script.Arg{s.setting()},
+		Client: rdb, Name: name, Namespace: opts.Namespace,
+		Settings: []script.Arg{s.setting(), script.Int(int64(last))},
+		Checks:   []script.Arg{script.Duration("MaxStale", opts.MaxStale, 0)},
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Ratings{slot: in.Slots[0], schema: in.Schema, scale: s}, nil
+	return &Ratings{slot: in.Slots[0], schema: in.Schema, scale: s, tops: stale.New(opts.MaxStale, ratingsListSize)}, nil
 }
 
 // Schema returns the keys of the ratings, for [keys.Audit].
@@ -79,12 +96,67 @@ func (r *Ratings) Rate(ctx context.Context, item, voter string, value float64) e
 	return err
 }
 
+// Withdraw takes back the rating that voter gave item, if there is one.
+func (r *Ratings) Withdraw(ctx context.Context, item, voter string) error {
+	id := script.ID("item", item)
+	_, err := ratingsWithdraw.Do(ctx, r.slot, id, id.Map(keys.Escape), script.ID("voter", voter))
+	return err
+}
+
+// Remove deletes item with all of its ratings, if it has any.
+func (r *Ratings) Remove(ctx context.Context, item string) error {
+	defer r.tops.Edited()
+	id := script.ID("item", item)
+	_, err := ratingsRemove.Do(ctx, r.slot, id, id.Map(keys.Escape))
+	return err
+}
+
 // Get returns how item is rated, in constant time. An item that nobody has
 // rated has a Count of 0.
 func (r *Ratings) Get(ctx context.Context, item string) (Summary, error) {
-	of, err := summary.Do(ctx, r.slot, script.ID("item", item))
+	of, err := ratingsGet.Do(ctx, r.slot, script.Pack(script.ID("item", item)))
 	if err != nil {
 		return Summary{}, err
 	}
 	return r.scale.summary(item, of), nil
+}
+
+// GetMany is Get for up to 1,000 items at one instant, in the order given.
+func (r *Ratings) GetMany(ctx context.Context, items []string) ([]Summary, error) {
+	all, err := ratingsGetMany.Do(ctx, r.slot, ratingsItems(items, func(item string) string { return item }))
+	if err != nil {
+		return nil, err
+	}
+	summaries := make([]Summary, len(all))
+	for i, of := range all {
+		summaries[i] = r.scale.summary(items[i], of)
+	}
+	return summaries, nil
+}
+
+// RatingsBy returns the ratings that voter gave to any of up to 1,000 items.
+// Items that voter has not rated are not in the map.
+func (r *Ratings) RatingsBy(ctx context.Context, voter string, items []string) (map[string]float64, error) {
+	all, err := ratingsBy.Do(ctx, r.slot, script.ID("voter", voter), ratingsItems(items, keys.Escape))
+	if err != nil {
+		return nil, err
+	}
+	values := map[string]float64{}
+	for i, steps := range all {
+		if steps >= 0 {
+			values[items[i]] = r.scale.value(steps, 1)
+		}
+	}
+	return values, nil
+}
+
+func ratingsItems(items []string, form func(string) string) script.Arg {
+	if n := script.Range("the number of items", len(items), 0, script.MaxPage); n.Refused() {
+		return n
+	}
+	ids := make([]script.Arg, len(items))
+	for i, item := range items {
+		ids[i] = script.ID("item", item).Map(form)
+	}
+	return script.Pack(ids...)
 }

@@ -61,14 +61,19 @@ func (s scale) summary(item string, of sums) Summary {
 		return Summary{Item: item}
 	}
 	count, steps := big.NewInt(of.count), big.NewInt(of.steps)
-	mean := new(big.Rat).SetFrac(steps, count)
-	meanFloat, _ := mean.Mul(mean, decimal(s.step)).Add(mean, decimal(s.least)).Float64()
 
 	// count² × variance = count × Σx² − (Σx)², in integers, so nothing cancels.
 	spread := big.NewInt(of.high)
 	spread.Mul(spread, big.NewInt(1e12)).Add(spread, big.NewInt(of.low)).Mul(spread, count)
 	spreadFloat, _ := spread.Sub(spread, new(big.Int).Mul(steps, steps)).Float64()
-	return Summary{item, int(of.count), meanFloat, math.Sqrt(spreadFloat) / float64(of.count) * s.step}
+	return Summary{item, int(of.count), s.value(of.steps, of.count), math.Sqrt(spreadFloat) / float64(of.count) * s.step}
+}
+
+// value returns the mean of count ratings that add up to steps, rounded once.
+func (s scale) value(steps, count int64) float64 {
+	mean := big.NewRat(steps, count)
+	value, _ := mean.Mul(mean, decimal(s.step)).Add(mean, decimal(s.least)).Float64()
+	return value
 }
 
 // decimal returns f as it was written, so that three steps of 0.1 make 0.3.

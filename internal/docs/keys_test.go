@@ -44,6 +44,7 @@ func layouts(t *testing.T) string {
 	section("cache.Cache")(cache.New[string](rdb, name, time.Hour, nil))
 	section("leaderboard.Board")(leaderboard.New(rdb, name, nil))
 	section("leaderboard.Ratings")(leaderboard.NewRatings(rdb, name, nil))
+	section("leaderboard.Trending")(leaderboard.NewTrending(rdb, name, time.Hour, nil))
 	section("queue.Queue")(queue.New(rdb, name, nil))
 	section("routing.Table")(routing.New(rdb, name, nil))
 	section("throttle.Limiter")(throttle.New(rdb, name, throttle.FixedWindow(1, time.Hour), nil))

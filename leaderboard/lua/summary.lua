@@ -1,10 +1,13 @@
--- Reads an item's sums.
+-- Reads the sums of items.
 --
--- Keys   scale, sums
--- Call   item
--- Reply  count, steps, and the two halves of the sum of the squares
+-- Call   packed items
+-- Reply  for each item: count, steps, and the two halves of the sum of the squares
 
-return each(function(item)
+return each(function(items)
   checkScale()
-  return {sumsOf(item)}
+  local list = {}
+  for _, item in ipairs(split(items)) do
+    appendSums(list, item)
+  end
+  return list
 end)
