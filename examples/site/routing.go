@@ -60,15 +60,19 @@ func showText(w http.ResponseWriter, r *http.Request) {
 }
 
 type tipView struct {
-	Tip     tip
-	Ballot  ballot
-	Popular []popularTip
+	Tip    tip
+	Ballot ballot
+	Charts charts
 }
 
-// serveTip shows a tip, and takes the votes that are posted to its page.
+// serveTip shows a tip, and takes the votes and ratings that are posted to its page.
 func (s *site) serveTip(w http.ResponseWriter, r *http.Request) {
 	view, f := tipView{Tip: readTip(r.PathValue)}, readForm(r)
-	if r.Method == http.MethodPost && s.vote(w, r, view.Tip.ID, f) {
+	act := s.vote
+	if r.PostForm.Has("stars") {
+		act = s.rate
+	}
+	if r.Method == http.MethodPost && act(w, r, view.Tip.ID, f) {
 		return
 	}
 	var err error
@@ -76,7 +80,7 @@ func (s *site) serveTip(w http.ResponseWriter, r *http.Request) {
 		unavailable(w, r, err)
 		return
 	}
-	if view.Popular, err = s.popular(r.Context()); err != nil {
+	if view.Charts, err = s.charts(r.Context()); err != nil {
 		unavailable(w, r, err)
 		return
 	}

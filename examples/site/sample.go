@@ -47,9 +47,14 @@ func (s *site) loadTips(ctx context.Context, now time.Time) error {
 			return err
 		}
 		for n := range sample.votes {
-			if _, err := s.votes.Vote(ctx, sample.ID, "sample-"+strconv.Itoa(n), 1); err != nil {
+			voter := "sample-" + strconv.Itoa(n)
+			_, err := s.votes.Vote(ctx, sample.ID, voter, 1)
+			if err := errors.Join(err, s.stars.Rate(ctx, sample.ID, voter, float64(5-n*i%3))); err != nil {
 				return err
 			}
+		}
+		if _, err := s.reads.Add(ctx, sample.ID, float64(1+i*i%5)); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -27,6 +27,8 @@ type site struct {
 	limits  limits
 	stories *topstory.Feed
 	votes   *leaderboard.Board
+	stars   *leaderboard.Ratings
+	reads   *leaderboard.Trending
 	walls   *chatwall.Store
 	titles  *cache.Cache[string]
 	routes  *routing.Table
@@ -73,7 +75,7 @@ func timed(h http.HandlerFunc) http.Handler {
 
 type homeView struct {
 	Stories []topstory.Story
-	Popular []popularTip
+	Charts  charts
 	Wall    wallView
 }
 
@@ -84,7 +86,7 @@ func (s *site) home(w http.ResponseWriter, r *http.Request) {
 		unavailable(w, r, err)
 		return
 	}
-	if view.Popular, err = s.popular(r.Context()); err != nil {
+	if view.Charts, err = s.charts(r.Context()); err != nil {
 		unavailable(w, r, err)
 		return
 	}

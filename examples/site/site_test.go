@@ -105,7 +105,8 @@ func TestRestartKeepsDataAndLoadsNothingTwice(t *testing.T) {
 		assert.Equal(t, "kept", env.Client.Get(t.Context(), "other").Val())
 
 		report, err := keys.Audit(t.Context(), env.Client, keys.Space{},
-			s.stories.Schema(), s.votes.Schema(), s.walls.Schema(), s.titles.Schema(), s.routes.Schema(), s.limits.posts.Schema())
+			s.stories.Schema(), s.votes.Schema(), s.stars.Schema(), s.reads.Schema(),
+			s.walls.Schema(), s.titles.Schema(), s.routes.Schema(), s.limits.posts.Schema())
 		require.NoError(t, err)
 		assert.ElementsMatch(t, []string{"other", "pottingshed:sample-loaded"}, report.Unknown.Examples)
 	})
@@ -175,8 +176,24 @@ func TestOneVoteEach(t *testing.T) {
 		assert.Regexp(t, `5 votes.</b>\s+Thank you`, v.visit(200, path, "vote", "1"))
 		assert.Regexp(t, `5 votes.</b>\s+Yours was already`, v.visit(200, path, "vote", "1"))
 		assert.Regexp(t, `4 votes.</b>\s+Yours is withdrawn`, v.visit(200, path, "vote", "0"))
+		v.visit(200, path, "vote", "1")
+		assert.Contains(t, v.visit(200, path), "Take my vote back")
 		v.visit(422, path, "vote", "7")
 		v.visit(404, "/tips/none", "vote", "1")
+	})
+}
+
+func TestRatingsAndReadsMoveTheCharts(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		s, v := open(t, env)
+		require.NoError(t, s.routeTip(t.Context(), tip{ID: "mint", Title: "Keep mint in a pot"}))
+		v.visit(422, "/tips/mint", "stars", "6")
+		v.visit(200, "/tips/mint", "stars", "2")
+		assert.Regexp(t, `(?s)4.0 ★ from 1 rating\..*value="4"[^>]*aria-pressed="true"`, v.visit(200, "/tips/mint", "stars", "4"))
+		env.Advance(24 * time.Hour)
+		v.visit(200, "/tips/mint")
+		v.visit(200, "/tips/mint")
+		assert.Regexp(t, `(?s)Top rated.*★.*Trending</h2>\s*<ol class="rows">\s*<li>[^\n]*Keep mint`, v.visit(200, "/"))
 	})
 }
 
