@@ -1,0 +1,11 @@
+-- Removes a link and its counts.
+--
+-- Keys   link:<code>, days:<code>, codes
+-- Call   code
+-- Reply  nothing
+
+return each(function(code)
+  find(code)
+  call('UNLINK', prefix .. 'link:' .. code, prefix .. 'days:' .. code)
+  call('ZREM', codes, code)
+end)
