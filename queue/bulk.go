@@ -21,11 +21,22 @@ type Draft[T any] struct {
 //
 // There is a result for each draft, also after an error. One with no ID was not
 // added, or, if the error wraps redkit.ErrOutcomeUnknown, may have been.
-func (k Kind[T]) EnqueueAll(ctx context.Context, q *Queue, drafts []Draft[T]) ([]Enqueued, error) {
-	results := make([]Enqueued, len(drafts))
+func (k Kind[T]) EnqueueAll(ctx context.Context, q *Queue, drafts []Draft[T]) (results []Enqueued, err error) {
+	results, replicas := make([]Enqueued, len(drafts)), 0
 	calls, places := make([][][]script.Arg, len(q.shards)), make([][]int, len(q.shards))
 	for i, job := range drafts {
-		d := k.draft(q, encode(job.Args, q.maxPayload), k.defaults.with(job.Options))
+		t, report := k.announce(ctx, q, job.Options)
+		if report != nil {
+			defer func() {
+				if results[i].ID != "" {
+					report(results[i], nil)
+				} else {
+					report(Enqueued{}, err)
+				}
+			}()
+		}
+		d := k.draft(q, encode(job.Args, q.maxPayload), t)
+		replicas = max(replicas, d.replicas)
 		if d.body.Refused() {
 			return results, script.Check(fmt.Sprintf("%s: draft %d", enqueueAll.Name(), i), d.body)
 		}
@@ -40,7 +51,7 @@ func (k Kind[T]) EnqueueAll(ctx context.Context, q *Queue, drafts []Draft[T]) ([
 		var outcomes []script.Outcome[Enqueued]
 		err := q.checkPlace(ctx, shard, enqueueAll.Name())
 		if err == nil {
-			outcomes, err = enqueueAll.DoAll(ctx, q.in.Slots[shard], calls[shard])
+			outcomes, err = enqueueAll.DoAll(ctx, q.writeTo(shard, replicas), calls[shard])
 		}
 		for i, o := range outcomes {
 			if o.Err == nil {

@@ -24,7 +24,7 @@ func TestAJobReachesItsHandlerWhole(t *testing.T) {
 		want := map[string]job{}
 		for _, tenant := range append([]string{""}, testenv.OddIDs...) {
 			id := f.add("héllo", queue.ForTenant(tenant)).ID
-			want[id] = job{ID: id, Kind: "note", Tenant: tenant, Attempt: 1, MaxAttempts: 20, ScheduledAt: f.Now(), Args: "héllo"}
+			want[id] = job{ID: id, Kind: "note", Tenant: tenant, Attempt: 1, MaxAttempts: 20, ScheduledAt: f.Now(), StartedAt: f.Now(), Args: "héllo"}
 		}
 		got := map[string]job{}
 		report := f.drain(f.worker(queue.WorkerOptions{}, func(_ context.Context, j *job) error {

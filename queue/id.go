@@ -3,6 +3,7 @@ package queue
 import (
 	"math/bits"
 	"math/rand/v2"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -28,6 +29,14 @@ func newID(shard, size int) string {
 	putDigits(id[19:21], uint64(shard))
 	id[21] = byte('a' + bits.Len(uint(size>>10)))
 	return string(id[:])
+}
+
+// shardIn returns the shard in an id, or -1 if it is not one that newID made.
+func shardIn(id string) int {
+	if len(id) != 22 || strings.Trim(id, digits) != "" {
+		return -1
+	}
+	return 64*strings.IndexByte(digits, id[19]) + strings.IndexByte(digits, id[20])
 }
 
 func putDigits(into []byte, n uint64) {

@@ -19,6 +19,9 @@ type Job[T any] struct {
 	// ScheduledAt is when the job was first due. Retries do not change it.
 	ScheduledAt time.Time
 
+	// StartedAt is when this attempt was claimed, by Redis's clock.
+	StartedAt time.Time
+
 	Priority  Priority
 	Meta      map[string]string
 	LastError string // of the attempt before
@@ -26,7 +29,7 @@ type Job[T any] struct {
 }
 
 func withArgs[T, U any](j *Job[U], args T) *Job[T] {
-	return &Job[T]{j.ID, j.Kind, j.Tenant, j.Attempt, j.MaxAttempts, j.ScheduledAt, j.Priority, j.Meta, j.LastError, args}
+	return &Job[T]{j.ID, j.Kind, j.Tenant, j.Attempt, j.MaxAttempts, j.ScheduledAt, j.StartedAt, j.Priority, j.Meta, j.LastError, args}
 }
 
 // A Priority orders the ready jobs of one tenant.

@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"time"
 
@@ -60,11 +61,42 @@ func readEnqueued(r *script.Reply) Enqueued {
 // or dead. After redkit.ErrOutcomeUnknown the job may have been added: give it
 // an [IdempotencyKey] to make a retry safe.
 func (k Kind[T]) Enqueue(ctx context.Context, q *Queue, args T, opts ...EnqueueOption) (Enqueued, error) {
-	d := k.draft(q, encode(args, q.maxPayload), k.defaults.with(opts))
+	t, report := k.announce(ctx, q, opts)
+	got, err := q.add(ctx, k.draft(q, encode(args, q.maxPayload), t))
+	if report != nil {
+		report(got, err)
+	}
+	return got, err
+}
+
+// Outgoing is a job that is about to be added, as Options.OnEnqueue sees it.
+type Outgoing struct {
+	Queue, Kind, Tenant string
+	Meta                map[string]string // never nil; the only field to change
+}
+
+// announce applies the options, and then the queue's hook.
+func (k Kind[T]) announce(ctx context.Context, q *Queue, opts []EnqueueOption) (terms, func(Enqueued, error)) {
+	t := k.defaults.with(opts)
+	if q.onEnqueue == nil {
+		return t, nil
+	}
+	job := &Outgoing{q.name, k.name, t.tenant, map[string]string{}}
+	maps.Copy(job.Meta, t.meta)
+	report := q.onEnqueue(ctx, job)
+	t.meta = job.Meta
+	return t, report
+}
+
+func (q *Queue) add(ctx context.Context, d draft) (Enqueued, error) {
 	for tries := 1; ; tries++ {
 		shard := q.shardOf(d.route)
 		id := d.id(shard)
-		got, err := on(ctx, q, shard, enqueue, id, d.terms, d.body)
+		var got Enqueued
+		err := q.checkPlace(ctx, shard, enqueue.Name(), d.body)
+		if err == nil {
+			got, err = enqueue.Do(ctx, q.writeTo(shard, d.replicas), id, d.terms, d.body)
+		}
 		if err == nil {
 			return got.or(id), nil
 		}
@@ -85,6 +117,7 @@ func (e Enqueued) or(id script.Arg) Enqueued {
 // A draft is a job on its way to admit in lua/admit.lua.
 type draft struct {
 	route       string // what picks its shard, or "" if any will do
+	replicas    int
 	terms, body script.Arg
 }
 
@@ -100,8 +133,9 @@ func (k Kind[T]) draft(q *Queue, payload script.Arg, t terms) draft {
 		t.delay += rand.N(t.jitter)
 	}
 	d := draft{
-		route: cmp.Or(t.tenant, t.unique, t.once),
-		terms: script.Raw(lane + " " + cmp.Or(t.at, "0") + " " + micros(t.delay).Value() + " " + held),
+		replicas: t.replicas,
+		route:    cmp.Or(t.tenant, t.unique, t.once),
+		terms:    script.Raw(lane + " " + cmp.Or(t.at, "0") + " " + micros(t.delay).Value() + " " + held),
 		body: script.Pack(micros(t.expiry), script.Raw(lane), script.Raw(held), k.checkedName(), script.Int(t.attempts),
 			micros(t.timeout), script.Pairs("the metadata", t.meta, script.MaxBody), payload),
 	}

@@ -15,6 +15,7 @@ type terms struct {
 	tenant, unique, once, at       string
 	delay, jitter, timeout, expiry time.Duration
 	meta                           map[string]string
+	replicas                       int
 	priority                       Priority
 	attempts                       int
 	check                          script.Arg // the first bad option
@@ -90,6 +91,14 @@ func WithMeta(key, value string) EnqueueOption {
 		maps.Copy(meta, t.meta)
 		meta[key], t.meta = value, meta
 	}
+}
+
+// WaitForReplicas makes the enqueue succeed only once n replicas have the job, so
+// that a failover to one of them keeps it. If they do not within a second, the
+// error wraps redkit.ErrOutcomeUnknown, and the job is on the master. A retry with
+// an [IdempotencyKey] waits again. The default is 0. miniredis has no replicas.
+func WaitForReplicas(n int) EnqueueOption {
+	return option(script.Range("WaitForReplicas", n, 0, 16), func(t *terms) { t.replicas = n })
 }
 
 // MaxAttempts is how often the job may fail before it is dead. The default is 20,

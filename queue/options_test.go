@@ -173,7 +173,7 @@ func TestEnqueueAllKeepsOrderAndRefusesAllOrNone(t *testing.T) {
 		stored := f.Client.LRange(t.Context(), f.Namespace.Sub("queue").Tagged("mail").Key("ready", "", "2"), 0, -1).Val()
 		require.Len(t, stored, 599)
 		for i, j := range f.waiting() {
-			require.Equal(t, []string{results[i].ID, results[i].ID, drafts[i].Args}, []string{stored[i], j.ID, j.Args})
+			require.Equal(t, []string{results[i].ID, results[i].ID, drafts[i].Args}, []string{stored[i][:22], j.ID, j.Args})
 		}
 
 		f.LoseNextReply()

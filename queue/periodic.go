@@ -13,10 +13,11 @@ var tick = script.Write("periodic job", lua("admit", "tick"), (*script.Reply).Ti
 
 // An entry is a periodic job that a worker has registered.
 type entry struct {
-	key, name string
-	shard     int
-	schedule  Schedule
-	draft     func(tick time.Time) draft
+	key, name    string
+	kind, tenant string
+	shard        int
+	schedule     Schedule
+	draft        func(tick time.Time) draft
 }
 
 // Repeat makes w add a job of this kind at each tick of s, while it runs or
@@ -29,7 +30,7 @@ type entry struct {
 // takes to end it.
 func (k Kind[T]) Repeat(w *Worker, name string, s Schedule, args T, opts ...EnqueueOption) error {
 	t, payload := k.defaults.with(opts), encode(args, w.q.maxPayload)
-	e := &entry{key: k.hash('p', t.tenant, name), name: name, schedule: s, shard: w.q.shardOf(cmp.Or(t.tenant, t.unique, name))}
+	e := &entry{key: k.hash('p', t.tenant, name), name: name, kind: k.name, tenant: t.tenant, schedule: s, shard: w.q.shardOf(cmp.Or(t.tenant, t.unique, name))}
 	e.draft = func(tick time.Time) draft {
 		t := t
 		t.at = script.Time("", tick).Value()
@@ -97,6 +98,7 @@ func (s *session) fire(ctx context.Context, e *entry, now time.Time) error {
 	_, err := on(ctx, s.q, s.shard, tick, script.Raw(e.key), script.Time("", pending), at, id, d.terms, d.body)
 	if err == nil {
 		s.ticks[e] = pending
+		s.recheck.Store(true) // so that the next call describes the entry
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"cmp"
+	"context"
 	"embed"
 	"fmt"
 	"sync/atomic"
@@ -23,7 +24,7 @@ var queues = instance.Declare("queue: New", "queue",
 	keys.Layout{Template: "jobs", Type: keys.Hash,
 		Description: "For each id, a packed record: leases lost, attempts used, time due, last error, expiry, lane, " +
 			"hashed keys, kind, attempts allowed, timeout, metadata, payload."},
-	keys.Layout{Template: "ready:<tenant>:<priority>", Type: keys.List, Description: "Ids that can start, oldest first."},
+	keys.Layout{Template: "ready:<tenant>:<priority>", Type: keys.List, Description: "Ids that can start, oldest first, each with the second in which it became ready."},
 	keys.Layout{Template: "scheduled:<tenant>", Type: keys.SortedSet, Description: "Id and priority, by the time to start."},
 	keys.Layout{Template: "due", Type: keys.SortedSet, Description: "Tenants, by their first scheduled job."},
 	keys.Layout{Template: "turns", Type: keys.List, Description: "Tenants that have a job to start, in the order of service."},
@@ -46,6 +47,7 @@ var queues = instance.Declare("queue: New", "queue",
 	keys.Layout{Template: "trash:ready:<id>", Type: keys.List, Description: "A list of ready ids that is being deleted."},
 	keys.Layout{Template: "trash:scheduled:<id>", Type: keys.SortedSet, Description: "Scheduled ids that are being deleted."},
 	keys.Layout{Template: "trash:dead:<id>", Type: keys.SortedSet, Description: "Dead ids that are being deleted."},
+	keys.Layout{Template: "minute:<number>", Type: keys.Hash, Expires: true, Description: "The jobs done and the attempts failed in one minute."},
 	keys.Layout{Template: "state", Type: keys.Hash, Description: "The shard's place, its pause, and its counters."},
 )
 
@@ -70,10 +72,17 @@ type Options struct {
 	// KeepDead makes this process's workers delete the jobs that have been dead for
 	// so long. By default they stay until someone removes them.
 	KeepDead time.Duration
+
+	// OnEnqueue is called before each job that Enqueue or EnqueueAll adds, and may
+	// add to its metadata. The function that it returns, unless nil, gets the
+	// result. Package queueotel uses it for traces and metrics.
+	OnEnqueue func(ctx context.Context, job *Outgoing) func(Enqueued, error)
 }
 
 // A Queue holds jobs. A [Kind] adds them, and a [Worker] runs them.
 type Queue struct {
+	name       string
+	onEnqueue  func(context.Context, *Outgoing) func(Enqueued, error)
 	in         instance.Instance
 	shards     []shard
 	nextShard  atomic.Uint32
@@ -102,6 +111,7 @@ func NewSharded(servers []redis.UniversalClient, name string, o *Options) (*Queu
 
 func open(servers []redis.UniversalClient, name string, opts Options) (*Queue, error) {
 	q := &Queue{
+		name: name, onEnqueue: opts.OnEnqueue,
 		maxPayload: cmp.Or(opts.MaxPayload, 1<<20),
 		keepOnce:   script.Duration("IdempotencyWindow", cmp.Or(opts.IdempotencyWindow, 24*time.Hour), time.Millisecond),
 	}
@@ -122,10 +132,14 @@ func open(servers []redis.UniversalClient, name string, opts Options) (*Queue, e
 		if len(servers) > 1 {
 			place += " of separate servers"
 		}
-		q.in.Slots[i] = script.NewSlot(slot.Client(), slot.Prefix(), script.Raw(place), keepDead)
+		q.in.Slots[i] = script.NewSlot(slot.Client(), slot.Prefix(), script.Raw(place), keepDead, script.Bool(false))
+		q.shards[i].waiting = script.NewSlot(slot.Client(), slot.Prefix(), script.Raw(place), keepDead, script.Bool(true))
 	}
 	return q, nil
 }
+
+// Name returns the queue's name.
+func (q *Queue) Name() string { return q.name }
 
 // Schema returns the queue's keys, for [keys.Audit].
 func (q *Queue) Schema() *keys.Schema { return q.in.Schema }

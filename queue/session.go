@@ -2,7 +2,6 @@ package queue
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"runtime"
 	"slices"
@@ -31,8 +30,6 @@ type session struct {
 	*shift
 	shard    int
 	slot     *script.Slot
-	id       string
-	about    script.Arg
 	calls    int
 	failures int       // in a row
 	checked  time.Time // when Redis last said what the session holds
@@ -42,7 +39,7 @@ type session struct {
 	lease    *time.Timer
 
 	woken, finished chan struct{}
-	recheck         atomic.Bool // a running job may have been cancelled
+	recheck         atomic.Bool // the next call should check, as when a job was cancelled
 	ticks           map[*entry]time.Time
 
 	mu     sync.Mutex
@@ -52,7 +49,7 @@ type session struct {
 
 func newSession(s *shift, shard int) *session {
 	return &session{
-		shift: s, shard: shard, slot: s.q.in.Slots[shard], id: rand.Text(), about: s.describe(), held: map[string]*task{},
+		shift: s, shard: shard, slot: s.q.in.Slots[shard], held: map[string]*task{},
 		ticks: map[*entry]time.Time{}, woken: make(chan struct{}, 1), finished: make(chan struct{}, 1),
 	}
 }

@@ -19,8 +19,9 @@ var place = script.Write("checking the shard", lua("place"), (*script.Reply).Boo
 
 // A shard is what this process knows of one.
 type shard struct {
-	placed atomic.Bool
-	failed atomic.Pointer[time.Time]
+	waiting *script.Slot // for enqueues that wait for replicas
+	placed  atomic.Bool
+	failed  atomic.Pointer[time.Time]
 }
 
 // shardOf returns the shard of a tenant or key, or for "" the next in turn.
@@ -36,6 +37,14 @@ func (q *Queue) shardOf(route string) int {
 		}
 	}
 	return next
+}
+
+// writeTo returns the slot for enqueues on a shard that wait for so many replicas.
+func (q *Queue) writeTo(shard, replicas int) *script.Slot {
+	if replicas == 0 {
+		return q.in.Slots[shard]
+	}
+	return q.shards[shard].waiting.Replicated(replicas)
 }
 
 // avoid notes that a write to a shard failed, and reports whether it is safe and

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -16,6 +17,7 @@ const lastCall = time.Second
 type shift struct {
 	*Worker
 	draining bool
+	id       string // random, and the same on every shard
 
 	jobs    context.Context // ends when the grace period does
 	stop    <-chan struct{} // closed when no more may be claimed
@@ -37,7 +39,7 @@ func (s *shift) work(ctx context.Context) error {
 	defer stop()
 	cutoff, ended := make(chan struct{}), make(chan struct{})
 	defer close(ended)
-	s.jobs, s.stop, s.cutoff = jobs, ctx.Done(), cutoff
+	s.id, s.jobs, s.stop, s.cutoff = rand.Text(), jobs, ctx.Done(), cutoff
 
 	go func() {
 		<-ctx.Done()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +12,7 @@ import (
 	"github.com/redkit/redkit/internal/script"
 )
 
-var syncOp = script.Write("sync", lua("job", "settle", "claim", "trash", "sync"), readSync)
+var syncOp = script.Write("sync", lua("job", "settle", "claim", "trash", "eviction", "sync"), readSync)
 
 // errUnanswered ends a stopping session that has nothing to hand back and no
 // sign that Redis would answer.
@@ -43,14 +42,6 @@ func readSync(r *script.Reply) syncReply {
 		return script.All((*script.Reply).Text)(&list)
 	}
 	return syncReply{r.Clock(), r.Bool(), r.Duration(), r.Text(), texts(), texts(), texts()}
-}
-
-// describe says who the worker is. Its length keeps the worker's hash out of
-// Redis's compact encoding, in which every access is a scan.
-func (w *Worker) describe() script.Arg {
-	host, _ := os.Hostname()
-	return script.Pack(script.Raw(host), script.Int(os.Getpid()), script.Int(w.opts.Concurrency),
-		script.Raw(strings.Repeat(" ", 64)))
 }
 
 // cutBatch splits off as many finished tasks as one script should take.
@@ -87,7 +78,11 @@ func (s *session) send(stop context.Context, c *syncCall) (syncReply, error) {
 		})()
 	}
 
-	flags := flag("s", c.suspect) + flag("c", c.check) + flag("b", c.leaving)
+	flags := flag("s", c.suspect) + flag("c", c.check) + flag("b", c.leaving) + flag("e", s.checked.IsZero())
+	var about script.Arg
+	if c.check {
+		about = s.describe()
+	}
 	var lines strings.Builder
 	var others []script.Arg
 	for _, t := range c.finished {
@@ -100,7 +95,7 @@ func (s *session) send(stop context.Context, c *syncCall) (syncReply, error) {
 	s.calls++
 	c.sent = time.Now()
 	got, err := on(ctx, s.q, s.shard, syncOp, script.Raw(s.id), script.Int(s.calls), micros(s.opts.Lease),
-		script.Int(c.want), script.Raw(flags), script.Raw(lines.String()), script.Pack(others...), s.about)
+		script.Int(c.want), script.Raw(flags), script.Raw(lines.String()), script.Pack(others...), about)
 	if err == nil && !closed(s.stop) {
 		got.wait = s.tick(ctx, got.now, got.wait)
 	}
@@ -122,7 +117,7 @@ func (s *session) received(c *syncCall, got syncReply) (idle bool) {
 	// Counted from before the call, so handlers hear no later than other workers can.
 	s.lease.Reset(s.opts.Lease - time.Since(c.sent))
 	if got.problem != "" {
-		s.opts.Logger.Error("queue: a key is damaged", "queue", s.slot.Prefix(), "error", got.problem)
+		s.opts.Logger.Error("queue: jobs are at risk", "queue", s.slot.Prefix(), "error", got.problem)
 	}
 	for _, t := range c.finished {
 		// After a lost reply, a refusal is most likely the first call's work.
@@ -194,7 +189,7 @@ func (s *session) start(c *syncCall, now time.Time, id, claim, stored string) {
 	t := &task{claim: claim, size: len(stored), cancel: cancel}
 	var corrupt error
 	t.record, corrupt = readRecord(id, stored)
-	s.held[id] = t
+	t.StartedAt, s.held[id] = now, t
 	h := s.handler(t.Kind)
 	o, refused := t.refuse(corrupt, h, now)
 	if closed(s.stop) {

@@ -115,7 +115,11 @@ func (r *request) send(command, script string) ([]any, error) {
 	if r.q.program.writes {
 		sent = once{cmd}
 	}
-	if err := slot.rdb.Process(ctx, sent); err != nil {
+	process := slot.rdb.Process
+	if slot.replicas > 0 {
+		process = slot.processAndWait
+	}
+	if err := process(ctx, sent); err != nil {
 		return nil, err
 	}
 	return cmd.Slice()

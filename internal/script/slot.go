@@ -14,6 +14,8 @@ type Slot struct {
 	keys     []any
 	settings []any
 	batchers sync.Map // by *program
+	replicas int
+	waiting  sync.Map // of *Slot, by replicas
 }
 
 // NewSlot returns the slot of the keys that start with prefix. Lua reads the

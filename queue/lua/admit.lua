@@ -65,11 +65,10 @@ local function admitKeyed(i, id, terms, body)
   if twin then
     return twin
   end
-  -- While a tenant's deleted jobs are swept up, some still hold keys. Those that
-  -- were taken since the delete bear its mark, and only they count.
-  local mark = terms.uniqueKey and call('HGET', prefix .. 'clearing', string.sub(terms.lane, 2)) or ''
-  local holder, itsMark = match(terms.uniqueKey and call('HGET', unique, terms.uniqueKey) or '', '^(%S+)(.*)')
-  twin = (mark == '' or mark == itsMark) and holder
+  local mark
+  if terms.uniqueKey then
+    twin, mark = holderOf(terms.lane, terms.uniqueKey)
+  end
   if twin then
     if once then
       -- A retry of this call is a duplicate too, even once that job has ended.

@@ -54,7 +54,8 @@ local function pop(t, priority, n, ids)
   if #popped < n then
     t[priority] = #popped
   end
-  for i, id in ipairs(popped) do
+  for i, entry in ipairs(popped) do
+    local id = string.sub(entry, 1, idEnd)
     local size = (string.byte(id, -1) or 0) - 97
     if size > 0 and not spend(0, 1024 * 2 ^ size) and #ids > 0 then
       for j = #popped, i, -1 do

@@ -11,5 +11,9 @@ return together(function()
   end
   commit()
   flush()
+  if setting(3) == '1' then
+    -- WAIT covers only its connection's writes, so a duplicate makes one too.
+    call('HINCRBY', state, 'waits', '1')
+  end
   return count
 end)

@@ -38,10 +38,30 @@ local function discard(id)
   return call('HDEL', jobs, id) == 1
 end
 
+-- cancelRunning marks a job in a worker's hash. It counts as running until its
+-- handler returns, and then goes nowhere, but it frees its keys at once.
+local function cancelRunning(hands, id, entry)
+  local head = load(id)
+  release(id, head and head[HOLDS] or '')
+  call('HSET', hands, id, match(entry, '^%S* ?%S*') .. ' cancelled')
+  wake('cancel')
+end
+
 local function bury(lane, id, head)
   release(id, head and head[HOLDS] or '')
   call('ZADD', prefix .. 'dead', int(clock()), id .. ' ' .. string.sub(lane, 2))
   call('ZADD', prefix .. 'dead:' .. string.sub(lane, 2), int(clock()), id)
+end
+
+local function exhume(id, name)
+  call('ZREM', prefix .. 'dead', id .. ' ' .. name)
+  call('ZREM', prefix .. 'dead:' .. name, id)
+end
+
+local function deleteDead(id, name)
+  exhume(id, name)
+  call('HDEL', jobs, id)
+  spend(6)
 end
 
 -- findDue notes when a tenant's next scheduled job is due.

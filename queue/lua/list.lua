@@ -1,23 +1,105 @@
--- Reads a page of jobs from a list or a sorted set of ids.
+-- Reads a page of the jobs in one state. They come from numbered sources, such as
+-- each tenant's three lists or each worker's hash.
 --
--- Call   the key after the prefix, offset, how many
--- Reply  how many entries it passed, then the id and record of each job
+-- Call   state, tenant or '', source, offset in it, how many
+-- Reply  the next source or -1, the next offset, then each job's id, tenant, time
+--        or 0, and record
 
-return each(function(key, offset, n)
-  local kind = match(key, '^%l+')
-  local members = call(kind == 'ready' and 'LRANGE' or 'ZRANGE', prefix .. key, offset, int(offset + n - 1))
-  local result = {0}
-  for i, member in ipairs(members) do
-    local id = kind == 'scheduled' and string.sub(member, 1, -2) or member
-    local record = call('HGET', jobs, id)
-    result[1] = i
-    if record then
-      result[#result + 1] = id
-      result[#result + 1] = record
-    end
-    if not spend(2, record and #record or 0) then
-      break
+-- Each of these returns up to n of {id, tenant, time} from a source, or nil after
+-- the last source.
+local sources = {}
+
+local function tenantAt(only, command, index, rank)
+  if only ~= '' then
+    return rank == 0 and only
+  end
+  return call(command, prefix .. index, rank, rank)[1]
+end
+
+function sources.ready(only, source, from, to)
+  local name = tenantAt(only, 'ZREVRANGE', 'backlogs', math.floor(source / 3))
+  local found = name and call('LRANGE', readyKey(name, source % 3 + 1), from, to)
+  for i, entry in ipairs(found or {}) do
+    found[i] = {string.sub(entry, 1, idEnd), name, (tonumber(string.sub(entry, idEnd + 1), 10) or 0) * 1e6}
+  end
+  return found
+end
+
+local function scored(command, key, from, to, parse)
+  local rows, found = call(command, prefix .. key, from, to, 'WITHSCORES'), {}
+  for i = 1, #rows, 2 do
+    local id, name = parse(rows[i])
+    found[#found + 1] = {id, name, rows[i + 1] + 0}
+  end
+  return found
+end
+
+function sources.scheduled(only, source, from, to)
+  local name = tenantAt(only, 'ZRANGE', 'due', source)
+  return name and scored('ZRANGE', 'scheduled:' .. name, from, to, function(member)
+    return string.sub(member, 1, -2), name
+  end)
+end
+
+function sources.dead(only, source, from, to)
+  return source == 0 and scored('ZREVRANGE', only == '' and 'dead' or 'dead:' .. only, from, to, function(member)
+    return match(member, '^%S*'), only ~= '' and only or match(member, '%S*$')
+  end)
+end
+
+local workers
+
+function sources.running(only, source, from, to)
+  if not workers then
+    workers = call('ZRANGE', prefix .. 'workers', '0', '-1')
+    table.sort(workers)
+  end
+  if not workers[source + 1] then
+    return nil
+  end
+  local held, ids, names, found = call('HGETALL', prefix .. 'worker:' .. workers[source + 1]), {}, {}, {}
+  for i = 1, #held, 2 do
+    local name = string.sub(held[i], 1, 1) ~= '.' and match(held[i + 1], '^%d+ %d(%S+)')
+    if name and (only == '' or name == only) then
+      ids[#ids + 1], names[held[i]] = held[i], name
     end
   end
+  spend(#held / 2)
+  table.sort(ids)
+  for i = from + 1, math.min(to + 1, #ids) do
+    found[#found + 1] = {ids[i], names[ids[i]], 0}
+  end
+  return found
+end
+
+return each(function(kind, only, source, offset, n)
+  local result = {0, 0}
+  source, offset, n = source + 0, offset + 0, n + 0
+  repeat
+    local want = math.min(n, 200)
+    local found = sources[kind](only, source, offset, offset + want - 1)
+    if not found then
+      source = -1
+      break
+    end
+    local passed = 0
+    for _, job in ipairs(found) do
+      local record = call('HGET', jobs, job[1])
+      passed = passed + 1
+      if record then
+        local at = #result
+        result[at + 1], result[at + 2], result[at + 3], result[at + 4] = job[1], job[2], job[3], record
+        n = n - 1
+      end
+      if not spend(4, #(record or '')) then
+        break
+      end
+    end
+    offset = offset + passed
+    if passed == #found and #found < want then
+      source, offset = source + 1, 0
+    end
+  until n == 0 or not spend(3)
+  result[1], result[2] = source, offset
   return result
 end)

@@ -3,7 +3,8 @@
 -- A lane is a priority (1 is high, 3 is low) followed by an escaped tenant.
 -- A script reads each tenant once, changes it in memory, and ends with flush.
 --
--- Settings  this shard's place, such as "2/4"; how long dead jobs are kept, or 0
+-- Settings  this shard's place, such as "2/4"; how long dead jobs are kept, or 0;
+--           whether the call waits for replicas
 
 local jobs = prefix .. 'jobs'
 local state = prefix .. 'state'
@@ -72,10 +73,18 @@ local function room(t)
   return t.cap and math.min(ready, t.cap - t.running) or ready
 end
 
+-- An entry of a ready list is an id and then the second in which it became ready.
+local idEnd, stamp = -11, nil
+
 -- makeReady puts ids at the back of a lane with RPUSH, or its front with LPUSH.
 local function makeReady(command, lane, ids)
   local t, priority = tenant(string.sub(lane, 2)), string.sub(lane, 1, 1)
-  call(command, readyKey(t.name, priority), unpack(ids))
+  local entries = {}
+  stamp = stamp or format('%010d', clock() / 1e6)
+  for i = 1, #ids do
+    entries[i] = ids[i] .. stamp
+  end
+  call(command, readyKey(t.name, priority), unpack(entries))
   t[priority + 0] = t[priority + 0] + #ids
 end
 
@@ -87,6 +96,15 @@ local function schedule(lane, id, time)
   if call('ZADD', due, 'LT', 'CH', int(time), name) == 1 and time < clock() + 2e6 then
     wake('work')
   end
+end
+
+-- holderOf returns the job that holds a tenant's unique key, and the mark to store
+-- after the id of a new holder. While deleted jobs are swept up, some still hold
+-- keys. Those that were taken since the delete bear its mark, and only they count.
+local function holderOf(lane, key)
+  local mark = call('HGET', prefix .. 'clearing', string.sub(lane, 2)) or ''
+  local holder, itsMark = match(call('HGET', unique, key) or '', '^(%S+)(.*)')
+  return (mark == '' or mark == itsMark) and holder, mark
 end
 
 local function describe(t)
@@ -119,7 +137,7 @@ local function flush()
   if standInLine('RPUSH', tenants) then
     wake('work')
   end
-  local changed, gone, backlogs, idle = {}, {}, {}, {}
+  local changed, gone, backlogs = {}, {}, {}
   for i = 1, #tenants do
     local t = tenants[i]
     local name, ready = t.name, t[1] + t[2] + t[3]
@@ -138,24 +156,26 @@ local function flush()
     elseif text ~= t.stored then
       changed[#changed + 1] = name
       changed[#changed + 1] = text
-    end
-    if ready ~= t.wasReady then
-      tally('ready', ready - t.wasReady)
-      if ready == 0 then
-        idle[#idle + 1] = name
-      else
+      if ready ~= t.wasReady or not t.stored then
         backlogs[#backlogs + 1] = int(ready)
         backlogs[#backlogs + 1] = name
       end
     end
+    tally('ready', ready - t.wasReady)
   end
   variadic('HSET', prefix .. 'tenants', changed)
   variadic('HDEL', prefix .. 'tenants', gone)
   variadic('ZADD', prefix .. 'backlogs', backlogs)
-  variadic('ZREM', prefix .. 'backlogs', idle)
+  variadic('ZREM', prefix .. 'backlogs', gone)
   for total, n in pairs(totals) do
     if n ~= 0 then
       call('HINCRBY', state, total, int(n))
+    end
+    if n > 0 and (total == 'done' or total == 'failed') then
+      local minute = prefix .. 'minute:' .. int(clock() / 60e6)
+      if redis.pcall('HINCRBY', minute, total, int(n)) == n then
+        call('PEXPIRE', minute, ttl(3600e6))
+      end
     end
   end
   tenants, totals = {}, {}

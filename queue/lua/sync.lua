@@ -6,8 +6,9 @@
 -- A call that lands after a later one does nothing.
 --
 -- Call   worker, number, lease, how many to claim, flags, done jobs, other
---        finished jobs, description of the worker
--- Flags  s takes a suspect, c wants to know what it holds, b is leaving
+--        finished jobs, description of the worker or ''
+-- Flags  s takes a suspect, c wants to know what it holds, b is leaving,
+--        e asks whether the server can evict jobs
 -- Reply  whether more jobs are ready, the wait until the next call is needed
 --        (-1 for none), a problem or '', the results that were refused, what it
 --        held before this claim, and the id and record of each job claimed
@@ -20,8 +21,13 @@ local function sync(worker, number, lease, want, flags, done, others, about)
     fail('INVALID', 'a later call has landed')
   end
   call('HSET', hands, '.call', number)
-  if call('ZADD', workers, int(clock() + lease), worker) == 1 then
-    call('HSET', hands, '.about', about)
+  if call('ZADD', workers, int(clock() + lease), worker) == 1 or about ~= '' then
+    -- Its length keeps the hash out of the compact encoding, where access is a scan.
+    call('HSET', hands, '.about', pack({string.rep(' ', 64)}) .. about)
+  end
+  local policy = string.find(flags, 'e') and evictionRisk()
+  if policy then
+    problem = 'with maxmemory-policy ' .. policy .. ' the server can evict jobs; set it to noeviction'
   end
 
   local refused, claimed = {}, {}

@@ -17,10 +17,9 @@ local function sweep()
         call('UNLINK', prefix .. 'clearing')
       end
     elseif kind == 'dead' then
-      call('ZREM', prefix .. 'dead', member .. ' ' .. name)
-      call('HDEL', jobs, member)
+      deleteDead(member, name)
     else
-      discard(kind == 'ready' and member or string.sub(member, 1, -2))
+      discard(string.sub(member, 1, kind == 'ready' and idEnd or -2))
     end
   until not spend(4)
   return 'more'
@@ -32,10 +31,7 @@ local function expireDead()
   end
   local old = call('ZRANGEBYSCORE', prefix .. 'dead', '-inf', int(clock() - setting(2)), 'LIMIT', '0', '200')
   for _, member in ipairs(old) do
-    local id, name = match(member, '^(%S*) ?(.*)')
-    call('ZREM', prefix .. 'dead', member)
-    call('ZREM', prefix .. 'dead:' .. name, id)
-    call('HDEL', jobs, id)
+    deleteDead(match(member, '^(%S*) ?(.*)'))
   end
   return #old == 200 and 'more'
 end
