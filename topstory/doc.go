@@ -2,7 +2,9 @@
 // or a "latest news" box.
 //
 // [Feed.Add] stores a story. [Feed.Headlines] lists the newest without loading
-// their descriptions, and [Feed.Latest] lists them whole.
+// their descriptions, and [Feed.Latest] lists them whole. [Feed.Page] and
+// [Feed.All] go through the archive, and [Feed.Handler] serves RSS, Atom and
+// JSON Feed.
 //
 // # Guarantees
 //
@@ -12,7 +14,8 @@
 //
 // A story dated in the future is hidden until then, by Redis's clock. Nothing
 // has to run to publish it. A list kept under [Options.MaxStale] is dropped
-// when the next story that it knows of comes due.
+// when the next story that it knows of comes due. Until then only
+// [Feed.Scheduled] and [Feed.GetIncludingScheduled] read it.
 //
 // Headlines and descriptions come back byte for byte, so escape them for the
 // page, as html/template does.
@@ -25,10 +28,13 @@
 //	headlines          hash, by id
 //	urls               hash, by id
 //	descriptions       hash, by id
+//	details            hash, by id: the time of the last edit, and metadata
 //	last-id            the highest id so far
 //	idempotency:<key>  the result of an Add, for 24 hours
 //
-// Stories never expire. Calls take O(log n), plus the length of the list that
+// Stories stay unless [Options.MaxStories] or [Options.MaxAge] is set.
+//
+// Calls take O(log n), plus the length of the list that
 // they return, in one round trip. So that it cannot stall Redis, a list of more
 // than 1 MiB comes in several, each going on from the last story read.
 package topstory

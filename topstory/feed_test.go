@@ -159,7 +159,7 @@ func TestLargeListComesInBoundedSteps(t *testing.T) {
 		}
 		slices.SortFunc(want, newestFirst)
 		for _, n := range []int{17, 1000} {
-			assert.True(t, slices.Equal(want[:min(n, len(want))], latest(t, feed, n)), "n = %d", n)
+			assert.True(t, assert.ObjectsAreEqual(want[:min(n, len(want))], latest(t, feed, n)), "n = %d", n)
 		}
 		before := env.Scripts()
 		latest(t, feed, 48)

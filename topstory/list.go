@@ -2,9 +2,11 @@ package topstory
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"time"
 
+	"github.com/redkit/redkit/internal/cursor"
 	"github.com/redkit/redkit/internal/script"
 	"github.com/redkit/redkit/internal/stale"
 )
@@ -14,56 +16,104 @@ const (
 	itemBytes = 128     // what a story takes in memory besides its text
 )
 
-// A cursor is the date and id of the last story read. The zero cursor is the
-// top of the feed.
-type cursor struct{ date, id string }
+// A query says which stories to read.
+type query struct {
+	id        int64 // of a single story, in place of a list
+	n         int
+	after     place
+	since     int64 // the earliest date, if bounded
+	within    time.Duration
+	bounded   bool
+	scheduled bool
+}
 
-// A page is what one script call read.
+// A page is the answer to a query.
 type page[T any] struct {
 	items []T
 	bytes int
-	holds time.Duration // until the next hidden story is due, or 0
-	next  cursor        // set if the page was cut short
+	holds time.Duration // until time alone changes it, or 0
+	next  place         // set if more stories follow
 }
 
 func readPage[T any](one func(*script.Reply) T) func(*script.Reply) page[T] {
 	all := script.All(one)
 	return func(r *script.Reply) page[T] {
-		return page[T]{holds: r.Duration(), bytes: r.Int(), next: cursor{r.Text(), r.Text()}, items: all(r)}
+		return page[T]{holds: r.Duration(), bytes: r.Int(), next: place{r.Int64(), r.Int64()}, items: all(r)}
 	}
 }
 
 // A list reads the feed as stories or as headlines.
 type list[T any] struct {
-	read      *script.Op[page[T]]
-	described script.Arg
-	cache     *stale.Cache[int, page[T]]
+	slot  *script.Slot
+	whole script.Arg
+	cache *stale.Cache[query, page[T]]
+	clone func(T) T // nil if T holds nothing shared
 }
 
-func newList[T any](read *script.Op[page[T]], described bool, maxStale time.Duration) list[T] {
-	size := func(_ int, p page[T]) int { return p.bytes + itemBytes*len(p.items) }
-	return list[T]{read, script.Bool(described), stale.New(maxStale, size)}
+func newList[T any](slot *script.Slot, whole bool, maxStale time.Duration, clone func(T) T) list[T] {
+	size := func(_ query, p page[T]) int { return p.bytes + itemBytes*len(p.items) }
+	return list[T]{slot, script.Bool(whole), stale.New(maxStale, size), clone}
 }
 
-func (l *list[T]) newest(ctx context.Context, slot *script.Slot, n int) ([]T, error) {
-	all, err := l.cache.Get(n, func() (page[T], time.Duration, error) {
-		all, err := l.after(ctx, slot, cursor{}, n)
-		for err == nil && all.next != (cursor{}) {
-			var more page[T]
-			more, err = l.after(ctx, slot, all.next, n-len(all.items))
-			all.items, all.bytes, all.next = append(all.items, more.items...), all.bytes+more.bytes, more.next
-		}
-		return all, all.holds, err
+// read answers q with a page that is the caller's own. Editors always ask Redis.
+func (l *list[T]) read(ctx context.Context, op *script.Op[page[T]], q query) ([]T, place, error) {
+	cache := l.cache
+	if q.scheduled {
+		cache = nil
+	}
+	p, err := cache.Get(q, func() (page[T], time.Duration, error) {
+		p, err := l.load(ctx, op, q)
+		return p, p.holds, err
 	})
 	if err != nil {
-		return nil, err
+		return nil, place{}, err
 	}
-	if l.cache != nil {
-		return slices.Clone(all.items), nil
+	if cache != nil {
+		p.items = slices.Clone(p.items)
+		for i := 0; l.clone != nil && i < len(p.items); i++ {
+			p.items[i] = l.clone(p.items[i])
+		}
 	}
-	return all.items, nil
+	return p.items, p.next, nil
 }
 
-func (l *list[T]) after(ctx context.Context, slot *script.Slot, c cursor, n int) (page[T], error) {
-	return l.read.Do(ctx, slot, script.Page("n", n), l.described, script.Raw(c.date), script.Raw(c.id))
+func (l *list[T]) load(ctx context.Context, op *script.Op[page[T]], q query) (page[T], error) {
+	if q.id != 0 {
+		return op.Do(ctx, l.slot, script.Int(q.id), script.Bool(q.scheduled))
+	}
+	var since script.Arg
+	if q.bounded {
+		since = script.Int(q.since)
+	}
+	step := func(after place, n int) (page[T], error) {
+		return op.Do(ctx, l.slot, script.Page("n", n), l.whole, script.Bool(q.scheduled),
+			script.Int(after.date), script.Int(after.id), since, script.Duration("Within", q.within, 0))
+	}
+	all, err := step(q.after, q.n)
+	for err == nil && all.next != (place{}) && len(all.items) < q.n {
+		var more page[T]
+		more, err = step(all.next, q.n-len(all.items))
+		all.items, all.bytes, all.next = append(all.items, more.items...), all.bytes+more.bytes, more.next
+		if more.holds > 0 && (all.holds == 0 || more.holds < all.holds) {
+			all.holds = more.holds
+		}
+	}
+	return all, err
+}
+
+func (l *list[T]) page(ctx context.Context, op *script.Op[page[T]], from Cursor, n int) ([]T, Cursor, error) {
+	after, check := from.place()
+	if err := script.Check(op.Name(), check); err != nil {
+		return nil, "", err
+	}
+	items, next, err := l.read(ctx, op, query{n: n, after: after})
+	return items, next.cursor(), err
+}
+
+func (l *list[T]) all(ctx context.Context, op *script.Op[page[T]], q query) iter.Seq2[T, error] {
+	return cursor.All(func(after place) ([]T, place, error) {
+		step := q
+		step.n, step.after = script.MaxPage/4, after
+		return l.read(ctx, op, step)
+	})
 }

@@ -1,9 +1,13 @@
 package topstory
 
 import (
+	"maps"
+	"math"
+	"strings"
 	"time"
 
 	"github.com/redkit/redkit/internal/script"
+	"github.com/redkit/redkit/internal/urlpath"
 )
 
 // A Draft is a story to add.
@@ -17,6 +21,9 @@ type Draft struct {
 
 	// Description takes up to [Options.MaxDescription] bytes.
 	Description string
+
+	// Meta is the application's own, such as a section or an image, up to 8 KiB.
+	Meta map[string]string
 
 	// IdempotencyKey makes Add safe to retry. For 24 hours, another Add with
 	// the same key adds nothing and returns the first one's story.
@@ -32,6 +39,13 @@ type Story struct {
 	ID                         int64
 	Headline, URL, Description string
 	Date                       time.Time
+	Edited                     time.Time // zero until an Update changes it
+	Meta                       map[string]string
+}
+
+func (s Story) clone() Story {
+	s.Meta = maps.Clone(s.Meta)
+	return s
 }
 
 // A Headline is a story without its description.
@@ -48,5 +62,42 @@ func readHeadline(r *script.Reply) Headline {
 
 func readStory(r *script.Reply) Story {
 	h := readHeadline(r)
-	return Story{ID: h.ID, Date: h.Date, Headline: h.Headline, URL: h.URL, Description: r.Text()}
+	s := Story{ID: h.ID, Date: h.Date, Headline: h.Headline, URL: h.URL, Description: r.Text()}
+	if packed := r.Text(); packed != "" {
+		details := script.Unpack(packed)
+		if ahead := details; ahead.Text() == "" {
+			details = ahead
+		} else {
+			s.Edited = details.Time()
+		}
+		if s.Meta = details.Pairs(); details.Err() != nil {
+			r.Fail(details.Err())
+		}
+	}
+	return s
+}
+
+// detailsArg packs the fields that most stories lack, or is empty.
+func detailsArg(edited time.Time, meta map[string]string) script.Arg {
+	if edited.IsZero() && len(meta) == 0 {
+		return script.Arg{}
+	}
+	return script.Pack(script.Time("Edited", edited), metaArg(meta))
+}
+
+func metaArg(meta map[string]string) script.Arg { return script.Pairs("Meta", meta, 8<<10) }
+
+func idArg(id int64) script.Arg { return script.Range("id", id, 1, math.MaxInt64) }
+
+func headlineArg(headline string) script.Arg {
+	if strings.TrimSpace(headline) == "" {
+		return script.Invalid("Headline is empty")
+	}
+	return script.Text("Headline", headline, script.MaxID)
+}
+
+func urlArg(url string) script.Arg { return urlpath.Link("URL", url) }
+
+func (f *Feed) descriptionArg(description string) script.Arg {
+	return script.Text("Description", description, f.maxDescription)
 }

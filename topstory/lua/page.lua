@@ -1,44 +1,18 @@
--- Reads stories whose date has come, newest first, from the top of the feed or
+-- Reads public stories, or scheduled ones, latest date first, from the top or
 -- after a cursor. A page that grows too large is cut short.
 --
--- Keys      dates, headlines, urls, descriptions
--- Settings  the bytes that end a page, the stories to read at a time, whether
---           the caller caches
--- Call      how many, whether to read descriptions, the cursor's date and id or ''
--- Reply     microseconds until a hidden story is due or 0, the bytes of text,
---           the cursor of a page cut short or '' twice, then for each story its
---           id, date, headline, URL, and description if asked for
+-- Keys      dates, the hashes
+-- Settings  fourth and fifth, the bytes that end a page and the stories to read
+--           at a time
+-- Call      how many, whether to read whole stories, whether scheduled ones, the
+--           cursor's date and id or 0 twice, the earliest date or '', the
+--           greatest age or 0
+-- Reply     a page. Each story is its id, date, headline and URL, and if it is
+--           whole its description and details.
 
-local pageBytes = setting(1) + 0
-local stride = setting(2) + 0
-local caches = setting(3) ~= ''
-
-local function newerThan(date)
-  return call('ZCOUNT', dates, '(' .. date, '+inf')
-end
-
--- positionAfter counts the stories up to a cursor, whose own story may be gone.
-local function positionAfter(date, id)
-  local low = newerThan(date)
-  local high = call('ZCOUNT', dates, date, '+inf')
-  while low < high do
-    local middle = math.floor((low + high) / 2)
-    if call('ZREVRANGE', dates, int(middle), int(middle))[1] >= id then
-      low = middle + 1
-    else
-      high = middle
-    end
-  end
-  return low
-end
-
-local function untilDue(hidden)
-  if hidden == 0 or not caches then
-    return 0
-  end
-  local last = int(hidden - 1)
-  return call('ZREVRANGE', dates, last, last, 'WITHSCORES')[2] - clock()
-end
+local pageBytes = setting(4) + 0
+local stride = setting(5) + 0
+local none = {}
 
 -- append adds to page the stories in rows, which holds ids and dates.
 local function append(page, rows, hashes)
@@ -48,7 +22,7 @@ local function append(page, rows, hashes)
   end
   local columns = {}
   for h = 1, #hashes do
-    columns[h] = call('HMGET', hashes[h], unpack(ids))
+    columns[h] = hashes[h] and call('HMGET', hashes[h], unpack(ids)) or none
   end
   for i = 1, #ids do
     page[at + 1] = ids[i]
@@ -65,26 +39,39 @@ local function append(page, rows, hashes)
   spend(3 * #ids, bytes)
 end
 
-return each(function(n, described, date, id)
-  local hashes = {headlines, urls, described ~= '' and descriptions or nil}
-  local hidden = newerThan(int(clock()))
-  local first = id == '' and hidden or math.max(hidden, positionAfter(date, id))
-  local last = first + n - 1
-  local page = {untilDue(hidden), 0, '', ''}
-  for from = first, last, stride do
-    local to = math.min(from + stride - 1, last)
-    local rows = call('ZREVRANGE', dates, int(from), int(to), 'WITHSCORES')
-    if #rows > 0 then
-      append(page, rows, hashes)
-    end
-    if to == last or #rows < 2 * stride then
-      break
-    end
-    if page[2] >= pageBytes then
-      page[3] = int(rows[#rows] + 0)
-      page[4] = rows[#rows - 1]
-      break
-    end
+return each(function(n, whole, editor, date, id, since, within)
+  local hashes = {headlines, urls}
+  if whole ~= '' then
+    hashes[3] = descriptions
+    hashes[4] = call('EXISTS', details) == 1 and details
+  end
+  local scheduled, age = newerThan(int(clock())), within + 0
+  local first = editor == '' and scheduled or 0
+  local stop = editor == '' and kept() or scheduled
+  if id ~= '0' then
+    first = math.max(first, positionAfter(date, padded(id)))
+  end
+  if since ~= '' then
+    stop = math.min(stop, call('ZCOUNT', dates, since, '+inf'))
+  end
+  if age > 0 then
+    stop = math.min(stop, newerThan(int(clock() - age)))
+  end
+  if age == 0 or (maxAge > 0 and maxAge < age) then
+    age = maxAge
+  end
+
+  local page, rows, last = {0, 0, 0, 0}, none, math.min(first + n, stop)
+  while first < last and page[2] < pageBytes do
+    local to = math.min(first + stride, last)
+    rows = call('ZREVRANGE', dates, int(first), int(to - 1), 'WITHSCORES')
+    append(page, rows, hashes)
+    first = to
+  end
+  page[1] = holds(scheduled, rows[#rows], age)
+  if first < stop then
+    page[3] = rows[#rows] + 0
+    page[4] = rows[#rows - 1]
   end
   return page
 end)

@@ -1,0 +1,7 @@
+-- Keeps new stories above an id.
+--
+-- Keys   last-id
+-- Call   id
+-- Reply  nothing
+
+return each(raiseIDs)

@@ -1,0 +1,25 @@
+-- Changes some fields of a story, and leaves the others.
+--
+-- Keys   dates, the hashes
+-- Call   id, date, headline, URL, description, metadata. Each field is '' to
+--        leave it, or '=' and its new value.
+-- Reply  id, date, headline, URL, description, details
+
+return each(function(id, ...)
+  local story, changed = mustFind(id), false
+  story[6] = split(story[6])[2] or ''
+  for i, field in ipairs({...}) do
+    if field ~= '' and string.sub(field, 2) ~= story[1 + i] then
+      story[1 + i] = string.sub(field, 2)
+      changed = true
+    end
+  end
+  if not changed then
+    return mustFind(id)
+  end
+  checkDate(story[2], story[1])
+  story[6] = pack({int(clock()), story[6]})
+  store(story)
+  trim()
+  return story
+end)

@@ -1,0 +1,87 @@
+package topstory
+
+import (
+	"context"
+	"time"
+
+	"github.com/redkit/redkit/internal/script"
+	"github.com/redkit/redkit/keys"
+)
+
+var (
+	add    = script.Write("topstory: Add", script.Idempotency+writeLua("add"), readStory)
+	update = script.Write("topstory: Update", writeLua("update"), readStory)
+	remove = script.Write("topstory: Delete", writeLua("delete"), (*script.Reply).None)
+	trim   = script.Write("topstory: Trim", writeLua("trim"), (*script.Reply).Int)
+)
+
+// Add stores a story, and returns it with its id and date. A date so old that
+// retention would remove the story at once gives [redkit.ErrConflict].
+func (f *Feed) Add(ctx context.Context, d Draft) (Story, error) {
+	defer f.edited()
+	var key script.Arg
+	if d.IdempotencyKey != "" {
+		key = script.ID("IdempotencyKey", d.IdempotencyKey).Map(keys.Escape)
+	}
+	return add.Do(ctx, f.slot, headlineArg(d.Headline), urlArg(d.URL), f.descriptionArg(d.Description),
+		detailsArg(time.Time{}, d.Meta), script.Time("Date", d.Date), key)
+}
+
+// A Change names the fields of a story to replace, within the limits of a
+// [Draft]. A nil or zero field stays as it is.
+type Change struct {
+	Headline, URL, Description *string
+
+	// Date moves the story. One in the future hides it until then.
+	Date time.Time
+
+	// Meta replaces all the metadata. An empty map that is not nil clears it.
+	Meta map[string]string
+}
+
+// Update changes a story, public or scheduled, and returns it. Updates to
+// different fields never undo each other. It fails with [redkit.ErrNotFound],
+// or with [redkit.ErrConflict] for a date that retention does not keep.
+func (f *Feed) Update(ctx context.Context, id int64, c Change) (Story, error) {
+	defer f.edited()
+	var date, meta script.Arg
+	if !c.Date.IsZero() {
+		date = replacement(script.Time("Date", c.Date))
+	}
+	if c.Meta != nil {
+		meta = replacement(metaArg(c.Meta))
+	}
+	return update.Do(ctx, f.slot, idArg(id), date,
+		optional(c.Headline, headlineArg), optional(c.URL, urlArg), optional(c.Description, f.descriptionArg), meta)
+}
+
+func replacement(arg script.Arg) script.Arg {
+	return arg.Map(func(value string) string { return "=" + value })
+}
+
+func optional(text *string, check func(string) script.Arg) script.Arg {
+	if text == nil {
+		return script.Arg{}
+	}
+	return replacement(check(*text))
+}
+
+// Delete removes a story, public or scheduled, or fails with
+// [redkit.ErrNotFound]. Add never uses its id again.
+func (f *Feed) Delete(ctx context.Context, id int64) error {
+	defer f.edited()
+	_, err := remove.Do(ctx, f.slot, idArg(id))
+	return err
+}
+
+// Trim removes from Redis every story that [Options.MaxStories] or
+// [Options.MaxAge] hides, and returns how many. Each write removes up to 100 of
+// them, so Trim is for a feed that is seldom written, or a limit just lowered.
+func (f *Feed) Trim(ctx context.Context) (int, error) {
+	for total := 0; ; {
+		n, err := trim.Do(ctx, f.slot, script.Arg{})
+		if total += n; n == 0 || err != nil {
+			return total, err
+		}
+	}
+}
