@@ -3,7 +3,9 @@
 //
 // [Table.Set] gives a path a [Route]: the name of a handler, and its
 // parameters. [Table.Handler] serves the table, and [Table.Lookup] reads it.
-// [Table.Rename] moves a route and leaves a redirect behind.
+// [Table.Rename] moves a route and leaves a redirect behind, and
+// [Table.Redirect] adds one. A route with [Route.Prefix] also serves the paths
+// below it, and the longest prefix wins.
 //
 // # Paths
 //
@@ -24,7 +26,8 @@
 //
 // Every old path of a route redirects straight to its present one, however
 // often it has moved, so there are no chains and no loops. A redirect always
-// leads to a canonical path, which cannot name another site.
+// leads to a route or a reserved path, and cannot name another site.
+// [Table.Delete] takes a route's redirects with it.
 //
 // # Storage and cost
 //
@@ -32,12 +35,14 @@
 //
 //	paths         hash: a path's route, or its redirect
 //	index         sorted set of the paths, in byte order
+//	prefixes      set of the paths that cover those below them
 //	destinations  hash: the present path of a destination
 //	arrivals      hash: the destination that is at a path
 //	sources       sorted set of the paths that redirect, by destination
 //
 // A redirect names a destination by a random id, not by its path, so Rename
 // changes one entry however many old paths there are. Lookup takes constant
-// time, and Set and Rename O(log n). Every call is one round trip. Nothing
+// time, and Set and Rename O(log n). Each is one round trip. Delete and
+// Redirect take one for every 100 redirects that lead to the path. Nothing
 // expires.
 package routing

@@ -77,3 +77,95 @@ func ExampleTable_Handler() {
 	mux.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/about", nil))
 	// Output: showing page 7
 }
+
+func ExampleTable_Create() {
+	server, _ := miniredis.Run()
+	defer server.Close()
+	ctx, rdb := context.Background(), redis.NewClient(&redis.Options{Addr: server.Addr()})
+
+	table, _ := routing.New(rdb, "site", nil)
+	fmt.Println(table.Create(ctx, "/ann", routing.Route{Handler: "page"}))
+	err := table.Create(ctx, "/Ann/", routing.Route{Handler: "page"})
+	fmt.Println(errors.Is(err, redkit.ErrConflict))
+	// Output:
+	// <nil>
+	// true
+}
+
+func ExampleTable_Redirect() {
+	server, _ := miniredis.Run()
+	defer server.Close()
+	ctx, rdb := context.Background(), redis.NewClient(&redis.Options{Addr: server.Addr()})
+
+	table, _ := routing.New(rdb, "site", nil)
+	_ = table.Set(ctx, "/shop", routing.Route{Handler: "page"})
+	_ = table.Redirect(ctx, "/sale", "/shop", http.StatusFound)
+
+	match, _ := table.Lookup(ctx, "/sale")
+	fmt.Println(match.Status, match.RedirectTo)
+	// Output:
+	// 302 /shop
+}
+
+func ExampleTable_Delete() {
+	server, _ := miniredis.Run()
+	defer server.Close()
+	ctx, rdb := context.Background(), redis.NewClient(&redis.Options{Addr: server.Addr()})
+
+	table, _ := routing.New(rdb, "site", nil)
+	_ = table.Set(ctx, "/staff", routing.Route{Handler: "page"})
+	_ = table.Rename(ctx, "/staff", "/team")
+	_ = table.Delete(ctx, "/team")
+
+	_, err := table.Lookup(ctx, "/staff")
+	fmt.Println(errors.Is(err, redkit.ErrNotFound))
+	// Output:
+	// true
+}
+
+func ExampleTable_All() {
+	server, _ := miniredis.Run()
+	defer server.Close()
+	ctx, rdb := context.Background(), redis.NewClient(&redis.Options{Addr: server.Addr()})
+
+	table, _ := routing.New(rdb, "site", nil)
+	_ = table.Set(ctx, "/staff", routing.Route{Handler: "page"})
+	_ = table.Rename(ctx, "/staff", "/team")
+
+	for entry, err := range table.All(ctx) {
+		fmt.Printf("%s %q %q %v\n", entry.Path, entry.Route.Handler, entry.RedirectTo, err)
+	}
+	// Output:
+	// /team "page" "" <nil>
+	// /staff "" "/team" <nil>
+}
+
+func ExampleTable_Import() {
+	server, _ := miniredis.Run()
+	defer server.Close()
+	ctx, rdb := context.Background(), redis.NewClient(&redis.Options{Addr: server.Addr()})
+
+	table, _ := routing.New(rdb, "site", nil)
+	report, err := table.Import(ctx, func(yield func(routing.Entry, error) bool) {
+		_ = yield(routing.Entry{Path: "/about", Route: routing.Route{Handler: "page"}}, nil) &&
+			yield(routing.Entry{Path: "/about.php", RedirectTo: "/about"}, nil)
+	}, nil)
+	fmt.Println(report.Added, err)
+	// Output:
+	// 2 <nil>
+}
+
+func ExampleRoute_prefix() {
+	server, _ := miniredis.Run()
+	defer server.Close()
+	ctx, rdb := context.Background(), redis.NewClient(&redis.Options{Addr: server.Addr()})
+
+	table, _ := routing.New(rdb, "site", nil)
+	_ = table.Set(ctx, "/docs", routing.Route{Handler: "manual", Prefix: true})
+	_ = table.Set(ctx, "/docs/api", routing.Route{Handler: "reference", Prefix: true})
+
+	match, _ := table.Lookup(ctx, "/docs/api/v2/Table")
+	fmt.Println(match.Route.Handler, match.Rest)
+	// Output:
+	// reference v2/Table
+}

@@ -38,9 +38,9 @@ type HandlerOptions struct {
 // mux's own patterns win and never wait for Redis.
 //
 // An old path redirects with its query: 301 for GET and HEAD, and otherwise
-// 308, which keeps the method and body. If Redis fails the answer is 503, so
-// that crawlers do not drop the page. A route whose handler is not in handlers
-// gets a 500.
+// 308, which keeps the method and body. An explicit redirect has its own
+// status. If Redis fails the answer is 503, so that crawlers do not drop the
+// page. A route whose handler is not in handlers gets a 500.
 func (t *Table) Handler(handlers map[string]http.Handler, o *HandlerOptions) http.Handler {
 	opts := instance.Options(o)
 	if opts.NotFound == nil {
@@ -59,7 +59,7 @@ type dispatcher struct {
 
 func (d *dispatcher) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), d.Timeout)
-	match, status, err := d.table.resolve(ctx, urlpath.Requested(r.URL))
+	match, err := d.table.Lookup(ctx, urlpath.Requested(r.URL))
 	cancel()
 	switch {
 	case errors.Is(err, redkit.ErrNotFound), errors.Is(err, redkit.ErrInvalid):
@@ -67,7 +67,7 @@ func (d *dispatcher) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case err != nil:
 		d.fail(w, r, http.StatusServiceUnavailable, err)
 	case match.RedirectTo != "":
-		d.redirect(w, r, match.RedirectTo, status)
+		d.redirect(w, r, match.RedirectTo, match.Status)
 	default:
 		d.serve(w, r, match)
 	}
@@ -80,10 +80,13 @@ func (d *dispatcher) serve(w http.ResponseWriter, r *http.Request, match Match) 
 			fmt.Errorf("routing: Handler: %s leads to %q, which is not among the handlers", match.Path, match.Route.Handler))
 		return
 	}
-	if len(match.Route.Params) > 0 {
+	if len(match.Route.Params) > 0 || match.Route.Prefix {
 		r = r.Clone(r.Context())
 		for name, value := range match.Route.Params {
 			r.SetPathValue(name, value)
+		}
+		if match.Route.Prefix {
+			r.SetPathValue(RestParam, match.Rest)
 		}
 	}
 	handler.ServeHTTP(w, r)
@@ -93,11 +96,12 @@ func (d *dispatcher) redirect(w http.ResponseWriter, r *http.Request, to string,
 	if r.URL.RawQuery != "" {
 		to += "?" + r.URL.RawQuery
 	}
-	if status == http.StatusMovedPermanently && r.Method != http.MethodGet && r.Method != http.MethodHead {
-		status = http.StatusPermanentRedirect
+	moved := http.StatusPermanentRedirect
+	if r.Method == http.MethodGet || r.Method == http.MethodHead {
+		moved = http.StatusMovedPermanently
 	}
 	w.Header().Set("Cache-Control", d.RedirectCacheControl)
-	http.Redirect(w, r, to, status)
+	http.Redirect(w, r, to, cmp.Or(status, moved))
 }
 
 func (d *dispatcher) fail(w http.ResponseWriter, r *http.Request, status int, cause error) {

@@ -1,10 +1,18 @@
 package routing
 
 import (
-	"fmt"
+	"net/http"
+	"strings"
 
 	"github.com/redkit/redkit/internal/script"
 )
+
+// RestParam is the name under which Request.PathValue gives the handler of a
+// prefix route its [Match.Rest].
+const RestParam = "*"
+
+// maxDepth is the most segments in a prefix, as in lua/table.lua.
+const maxDepth = 16
 
 // A Route says what serves a path.
 type Route struct {
@@ -15,39 +23,88 @@ type Route struct {
 	// Params are what the handler reads with Request.PathValue, such as the id
 	// of a page. They take up to 64 KiB together.
 	Params map[string]string
+
+	// Prefix makes the route also serve the paths below its own, unless they
+	// have an entry or a longer prefix. /docs covers /docs/a/b, but not /docs2.
+	// A prefix has up to 16 segments.
+	Prefix bool
 }
 
 func (r Route) record() script.Arg {
-	return script.Pack(
-		script.Filled("Handler", r.Handler, script.MaxName), script.Pairs("Params", r.Params, script.MaxBody))
-}
-
-// A Match is what a path leads to: a route, or else a redirect.
-type Match struct {
-	// Route is zero for a redirect. Its Params are the caller's to change.
-	Route Route
-
-	// Path is the path that matched, in canonical form.
-	Path string
-
-	// RedirectTo is the canonical path that the route has moved to, or empty.
-	RedirectTo string
-}
-
-// readMatch reads a record from lua/lookup.lua.
-func readMatch(path, record string) (match Match, status int, err error) {
-	if record == "" {
-		return Match{}, 0, errNoRoute
+	if _, taken := r.Params[RestParam]; taken && r.Prefix {
+		return script.Invalid("Params has %q, which a prefix route keeps for the rest of the path", RestParam)
 	}
-	match.Path = path
-	r := script.Unpack(record)
-	if match.Route.Handler = r.Text(); match.Route.Handler != "" {
-		match.Route.Params = r.Pairs()
+	return script.Pack(script.Filled("Handler", r.Handler, script.MaxName),
+		script.Pairs("Params", r.Params, script.MaxBody), script.Bool(r.Prefix))
+}
+
+func (r Route) prefixAt(path script.Arg) script.Arg {
+	if depth := strings.Count(path.Value(), "/"); r.Prefix && depth > maxDepth {
+		return script.Invalid("the path has %d segments; the limit for a prefix is %d", depth, maxDepth)
+	}
+	return script.Bool(r.Prefix)
+}
+
+func redirectStatus(field string, status int) script.Arg {
+	switch status {
+	case 0, http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther,
+		http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		return script.Int(status)
+	}
+	return script.Invalid("%s is %d; it must be 301, 302, 303, 307, 308 or 0", field, status)
+}
+
+// A record is a decoded route or redirect. It is shared, and never changes.
+type record struct {
+	handler string
+	params  []string // names and values in turn
+	prefix  bool
+	status  int
+	target  string
+	rest    string // with its leading slash
+	size    int
+}
+
+// readRecord reads a record from lua/lookup.lua or lua/list.lua. A miss is nil.
+func readRecord(reply *script.Reply) *record {
+	packed := reply.Text()
+	if packed == "" {
+		return nil
+	}
+	r := script.Unpack(packed)
+	rec := &record{handler: r.Text()}
+	if rec.handler == "" {
+		rec.status, rec.target = r.Int(), r.Text()
 	} else {
-		status, match.RedirectTo = r.Int(), r.Text()
+		for pairs := r.Record(); pairs.More(); {
+			rec.params = append(rec.params, pairs.Text(), pairs.Text())
+		}
 	}
+	if rec.prefix = r.Text() != ""; r.More() {
+		rec.rest = r.Text()
+	}
+	const recordBytes, stringBytes = 112, 16
+	rec.size = recordBytes + len(packed) + stringBytes*cap(rec.params)
 	if r.Err() != nil {
-		return Match{}, 0, fmt.Errorf("%s: %w", lookupName, r.Err())
+		reply.Fail(r.Err())
 	}
-	return match, status, nil
+	return rec
+}
+
+func sizeOf(path string, rec *record) int {
+	if rec == nil {
+		return len(path)
+	}
+	return len(path) + rec.size
+}
+
+func (rec *record) route() Route {
+	route := Route{Handler: rec.handler, Prefix: rec.prefix}
+	if len(rec.params) > 0 {
+		route.Params = make(map[string]string, len(rec.params)/2)
+		for i := 0; i < len(rec.params); i += 2 {
+			route.Params[rec.params[i]] = rec.params[i+1]
+		}
+	}
+	return route
 }

@@ -4,13 +4,11 @@ import (
 	"context"
 	"crypto/rand"
 	"embed"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/redkit/redkit"
 	"github.com/redkit/redkit/internal/instance"
 	"github.com/redkit/redkit/internal/script"
 	"github.com/redkit/redkit/internal/stale"
@@ -21,21 +19,20 @@ import (
 //go:embed lua
 var files embed.FS
 
-const lookupName = "routing: Lookup"
-
 var (
-	lua    = script.Files(files, "table")
-	set    = script.Write("routing: Set", lua("release", "set"), (*script.Reply).None)
-	rename = script.Write("routing: Rename", lua("release", "rename"), (*script.Reply).None)
-	lookup = script.Read(lookupName, lua("lookup"), (*script.Reply).Text)
-
-	errNoRoute = fmt.Errorf("%s: %w: the path has no route", lookupName, redkit.ErrNotFound)
+	lua      = script.Files(files, "table")
+	set      = script.Write("routing: Set", lua("write", "set"), (*script.Reply).None)
+	create   = set.Named("routing: Create")
+	rename   = script.Write("routing: Rename", lua("write", "rename"), (*script.Reply).None)
+	redirect = script.Write("routing: Redirect", lua("write", "redirect"), (*script.Reply).Bool)
+	remove   = script.Write("routing: Delete", lua("write", "delete"), (*script.Reply).Bool)
 )
 
 var tables = instance.Declare("routing: New", "routing",
 	keys.Layout{Template: "paths", Type: keys.Hash,
-		Description: "For each canonical path, its handler and parameters, or `><status> <destination id>`."},
+		Description: "For each canonical path, its handler, parameters and prefix flag, or `><status> <destination id>`."},
 	keys.Layout{Template: "index", Type: keys.SortedSet, Description: "Every path, in byte order."},
+	keys.Layout{Template: "prefixes", Type: keys.Set, Description: "The paths that also cover those below them."},
 	keys.Layout{Template: "destinations", Type: keys.Hash, Description: "For each destination id, its present path."},
 	keys.Layout{Template: "arrivals", Type: keys.Hash,
 		Description: "For each path that redirects lead to, its destination id."},
@@ -56,6 +53,11 @@ type Options struct {
 	// CaseSensitive makes /News and /news different paths. Everything that
 	// shares a table must agree on it.
 	CaseSensitive bool
+
+	// Reserved paths, and those below them, belong to the application, such as
+	// /admin. They cannot get an entry and no prefix covers them, but a redirect
+	// may lead to them. "/" reserves only itself.
+	Reserved []string
 }
 
 // A Table maps URL paths to routes.
@@ -63,22 +65,27 @@ type Table struct {
 	slot     *script.Slot
 	schema   *keys.Schema
 	keepCase bool
-	records  *stale.Cache[string, string] // by canonical path; "" for a miss
+	reserved []script.Arg
+	records  *stale.Cache[string, *record] // by canonical path; nil for a miss
 }
 
 // New returns the table with this name.
 func New(rdb redis.UniversalClient, name string, o *Options) (*Table, error) {
 	opts := instance.Options(o)
+	var reserved []script.Arg
+	for _, path := range opts.Reserved {
+		reserved = append(reserved, urlpath.Canonical("Reserved", path, opts.CaseSensitive))
+	}
 	in, err := tables.Open(instance.Config{
 		Client: rdb, Name: name, Namespace: opts.Namespace,
-		Checks: []script.Arg{script.Duration("MaxStale", opts.MaxStale, 0)},
+		Checks: append([]script.Arg{script.Duration("MaxStale", opts.MaxStale, 0)}, reserved...),
 	})
 	if err != nil {
 		return nil, err
 	}
 	return &Table{
 		slot: in.Slots[0], schema: in.Schema, keepCase: opts.CaseSensitive,
-		records: stale.New(opts.MaxStale, func(path, record string) int { return len(path) + len(record) }),
+		reserved: reserved, records: stale.New(opts.MaxStale, sizeOf),
 	}, nil
 }
 
@@ -88,50 +95,94 @@ func (t *Table) Schema() *keys.Schema { return t.schema }
 // Set makes path lead to r, in place of any route or redirect that it had. Old
 // paths that redirect to it still do. Set is safe to retry.
 func (t *Table) Set(ctx context.Context, path string, r Route) error {
+	return t.put(ctx, set, path, r, false)
+}
+
+// Create is Set for a path that is free. The error is redkit.ErrConflict if the
+// path has a route or a redirect of its own.
+func (t *Table) Create(ctx context.Context, path string, r Route) error {
+	return t.put(ctx, create, path, r, true)
+}
+
+func (t *Table) put(ctx context.Context, op *script.Op[struct{}], path string, r Route, ifFree bool) error {
 	defer t.records.Edited()
-	_, err := set.Do(ctx, t.slot, t.canonical("path", path), r.record())
+	at := t.writable("path", path)
+	_, err := op.Do(ctx, t.slot, at, r.record(), r.prefixAt(at), script.Bool(ifFree))
 	return err
 }
 
 // Rename moves the route at from to the path to. From then on, from and all
 // the route's earlier paths redirect there. If to was a redirect, it no longer
-// is, so a route can move back.
+// is, so a route can move back. The paths that a prefix route served redirect
+// to the same place below to. Entries below from stay where they are.
 //
 // The error is redkit.ErrNotFound if from has no route, as when it has moved
 // already, and redkit.ErrConflict if to has one.
 func (t *Table) Rename(ctx context.Context, from, to string) error {
 	defer t.records.Edited()
-	_, err := rename.Do(ctx, t.slot, t.canonical("from", from), t.canonical("to", to), script.Raw(rand.Text()))
+	_, err := rename.Do(ctx, t.slot, t.canonical("from", from), t.writable("to", to), script.Raw(rand.Text()))
 	return err
 }
 
-// Lookup returns the route or the redirect at path, or redkit.ErrNotFound.
-func (t *Table) Lookup(ctx context.Context, path string) (Match, error) {
-	match, _, err := t.resolve(ctx, path)
-	return match, err
+// Redirect makes from redirect to the path to, in place of any route or
+// redirect that it had. The status is 301, 302, 303, 307 or 308, or 0 for what
+// Rename sends. If to is itself a redirect, from leads to its target, and the
+// paths that redirected to from follow along, so each takes one hop. The
+// redirect follows its target through every Rename.
+//
+// The error is redkit.ErrNotFound unless to has an entry or is reserved, and
+// redkit.ErrConflict if to redirects to from. Redirect is safe to retry.
+func (t *Table) Redirect(ctx context.Context, from, to string, status int) error {
+	source := t.writable("from", from)
+	target, reserved := t.target("to", to, source)
+	return t.inSteps(ctx, redirect, source, target, reserved, redirectStatus("status", status), script.Raw(rand.Text()))
 }
 
-// resolve is Lookup, and also returns the status of a redirect.
-func (t *Table) resolve(ctx context.Context, path string) (Match, int, error) {
-	canonical := t.canonical("path", path)
-	if err := script.Check(lookupName, canonical); err != nil {
-		return Match{}, 0, err
+// Delete removes the route or the redirect at path, and every redirect that
+// leads to it. The error is redkit.ErrNotFound if path has neither.
+//
+// The redirects go first, 100 in a round trip, so after an error none dangles
+// and another call finishes the work.
+func (t *Table) Delete(ctx context.Context, path string) error {
+	return t.inSteps(ctx, remove, t.canonical("path", path))
+}
+
+// inSteps repeats a write for as long as it says that work is left.
+func (t *Table) inSteps(ctx context.Context, op *script.Op[bool], args ...script.Arg) error {
+	defer t.records.Edited()
+	for {
+		if more, err := op.Do(ctx, t.slot, args...); err != nil || !more {
+			return err
+		}
 	}
-	if t.records != nil {
-		// A request's path shares memory with its query, which the cache would
-		// otherwise keep without counting it.
-		canonical = canonical.Map(strings.Clone)
-	}
-	record, err := t.records.Get(canonical.Value(), func() (string, time.Duration, error) {
-		record, err := lookup.Do(ctx, t.slot, canonical)
-		return record, 0, err
-	})
-	if err != nil {
-		return Match{}, 0, err
-	}
-	return readMatch(canonical.Value(), record)
 }
 
 func (t *Table) canonical(field, path string) script.Arg {
 	return urlpath.Canonical(field, path, t.keepCase)
+}
+
+// writable is a path that may get an entry.
+func (t *Table) writable(field, path string) script.Arg {
+	canonical := t.canonical(field, path)
+	if t.isReserved(canonical.Value()) {
+		return script.Invalid("%s %s is reserved", field, canonical.Value())
+	}
+	return canonical
+}
+
+// target is a path that from may redirect to, and whether it is reserved.
+func (t *Table) target(field, path string, from script.Arg) (to, reserved script.Arg) {
+	if to = t.canonical(field, path); !to.Refused() && to.Value() == from.Value() {
+		to = script.Invalid("%s is the path that redirects, so this is a loop", field)
+	}
+	return to, script.Bool(t.isReserved(to.Value()))
+}
+
+func (t *Table) isReserved(path string) bool {
+	for _, reserved := range t.reserved {
+		if rest, ok := strings.CutPrefix(path, reserved.Value()); ok && (rest == "" || rest[0] == '/') {
+			return true
+		}
+	}
+	return false
 }

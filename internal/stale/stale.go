@@ -3,6 +3,7 @@ package stale
 
 import (
 	"math"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -63,9 +64,18 @@ func (c *Cache[K, V]) Get(key K, load func() (V, time.Duration, error)) (V, erro
 		if holds <= 0 || holds > c.maxStale {
 			holds = c.maxStale
 		}
-		c.entries.Set(key, entry[V]{value, now + holds, edits})
+		c.entries.Set(owned(key), entry[V]{value, now + holds, edits})
 	}
 	return value, err
+}
+
+// owned copies a string key. It may be a slice of something larger, such as a
+// request line, which the cache would otherwise keep without counting it.
+func owned[K comparable](key K) K {
+	if s, ok := any(&key).(*string); ok {
+		*s = strings.Clone(*s)
+	}
+	return key
 }
 
 // Edited makes everything in memory out of date. Call it after each write of

@@ -1,13 +1,12 @@
--- Gives a path a route, in place of whatever it had.
+-- Gives a path a route.
 --
--- Keys   paths, index, sources, destinations, arrivals
--- Call   path, the route's record
+-- Keys   paths, index, prefixes, sources, destinations, arrivals
+-- Call   path, the route's record, '1' for a prefix, '1' if the path must be free
 -- Reply  nothing
 
-return each(function(path, route)
-  local replaced = call('HGET', paths, path)
-  spend(10, #route + #(replaced or ''))
-  call('HSET', paths, path, route)
-  call('ZADD', index, 0, path)
-  release(path, replaced)
+return each(function(path, route, asPrefix, ifFree)
+  if ifFree ~= '' and call('HEXISTS', paths, path) == 1 then
+    fail('CONFLICT', path .. ' has a route or a redirect')
+  end
+  store(path, route, asPrefix ~= '')
 end)

@@ -1,7 +1,12 @@
 -- What a table's scripts share.
 
 local paths = prefix .. 'paths'
+local index = prefix .. 'index'
+local prefixes = prefix .. 'prefixes'
 local destinations = prefix .. 'destinations'
+
+-- The most segments in a prefix, as maxDepth in Go. It bounds a lookup's work.
+local maxDepth = 16
 
 -- redirectOf returns the status and destination id in the record of a redirect,
 -- and nothing for a route or for no record.
@@ -11,3 +16,10 @@ local function redirectOf(record)
   end
 end
 
+local function isPrefix(path)
+  return call('SISMEMBER', prefixes, path) == 1
+end
+
+local function destination(id)
+  return call('HGET', destinations, id) or error('corrupt record', 0)
+end
