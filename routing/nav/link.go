@@ -43,12 +43,9 @@ func readLink(r *script.Reply) Link {
 	return link
 }
 
-func readMenus(r *script.Reply) [][]Link {
-	list := r.List()
-	return script.All(func(r *script.Reply) []Link {
-		menu := r.Record()
-		return script.All(readLink)(&menu)
-	})(&list)
+func readMenu(r *script.Reply) []Link {
+	menu := r.Record()
+	return script.All(readLink)(&menu)
 }
 
 // packMenu checks that links form a tree, and joins their records.

@@ -22,7 +22,7 @@ var (
 	move    = script.Write("nav: Move", lua("menu", "move"), (*script.Reply).None)
 	remove  = script.Write("nav: Remove", lua("menu", "remove"), (*script.Reply).None)
 	replace = script.Write("nav: Replace", lua("menu", "replace"), (*script.Reply).None)
-	read    = script.Read("nav: Menus", lua("read"), readMenus)
+	read    = script.Read("nav: Menus", lua("read"), script.All(readMenu))
 	readOne = read.Named("nav: Links")
 )
 

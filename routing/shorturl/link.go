@@ -85,16 +85,15 @@ func (c Change) fields() script.Arg {
 }
 
 func readLink(r *script.Reply) Link {
-	f := r.List()
-	link := Link{Code: f.Text(), URL: f.Text(), Created: f.Time()}
-	if !f.Nil() {
-		link.Expires = f.Time()
+	link := Link{Code: r.Text(), URL: r.Text(), Created: r.Time()}
+	if !r.Nil() {
+		link.Expires = r.Time()
 	}
-	link.MaxVisits, link.Visits, link.Ended = f.Int64(), f.Int64(), f.Bool()
+	link.MaxVisits, link.Visits, link.Ended = r.Int64(), r.Int64(), r.Bool()
 	return link
 }
 
-func readLinks(r *script.Reply) []Link {
-	list := r.List()
-	return script.All(readLink)(&list)
+func readListed(r *script.Reply) Link {
+	fields := r.List()
+	return readLink(&fields)
 }

@@ -17,7 +17,7 @@ var ErrEnded = fmt.Errorf("%w: the link has ended", redkit.ErrNotFound)
 
 var (
 	visit = script.Write("shorturl: Visit", lua("visit"), (*script.Reply).Text)
-	daily = script.Read("shorturl: Daily", lua("daily"), readCounts)
+	daily = script.Read("shorturl: Daily", lua("daily"), script.All(readCount))
 )
 
 // A Day is a link's visits on one calendar day.
@@ -66,12 +66,9 @@ func (s *Store) Daily(ctx context.Context, code string, n int) ([]Day, error) {
 
 func date(start time.Time) script.Arg { return script.Raw(start.Format(time.DateOnly)) }
 
-func readCounts(r *script.Reply) []int64 {
-	list := r.List()
-	return script.All(func(r *script.Reply) int64 {
-		if r.Nil() {
-			return 0
-		}
-		return r.Int64()
-	})(&list)
+func readCount(r *script.Reply) int64 {
+	if r.Nil() {
+		return 0
+	}
+	return r.Int64()
 }
