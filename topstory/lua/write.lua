@@ -18,10 +18,11 @@ local function tooOld(date, id)
   elseif maxStories > 0 then
     local ahead = positionAfter(date, id)
     local own = call('ZREVRANK', dates, id)
-    if own and own < ahead then
+    local scheduled = newerThan(int(clock()))
+    if own and own >= scheduled and own < ahead then
       ahead = ahead - 1
     end
-    if ahead - newerThan(int(clock())) >= maxStories then
+    if ahead - scheduled >= maxStories then
       return 'the story is older than those that MaxStories keeps'
     end
   end
