@@ -171,7 +171,7 @@ func TestActiveTrail(t *testing.T) {
 		} {
 			assert.Equal(t, want, show(t, s, current), current)
 		}
-		assert.Equal(t, none, show(t, open(t, env, &nav.Options{CaseSensitive: true}), "/news/7"))
+		assert.Equal(t, none, show(t, open(t, env, &nav.Options{CaseSensitive: true}), "/NEWS"))
 	})
 }
 
