@@ -16,6 +16,8 @@ import (
 	"github.com/redkit/redkit/queue"
 	"github.com/redkit/redkit/redkittest"
 	"github.com/redkit/redkit/routing"
+	"github.com/redkit/redkit/routing/nav"
+	"github.com/redkit/redkit/routing/shorturl"
 	"github.com/redkit/redkit/throttle"
 	"github.com/redkit/redkit/topstory"
 )
@@ -47,6 +49,8 @@ func layouts(t *testing.T) string {
 	section("leaderboard.Trending")(leaderboard.NewTrending(rdb, name, time.Hour, nil))
 	section("queue.Queue")(queue.New(rdb, name, nil))
 	section("routing.Table")(routing.New(rdb, name, nil))
+	section("nav.Store")(nav.New(rdb, name, nil))
+	section("shorturl.Store")(shorturl.New(rdb, name, nil))
 	section("throttle.Limiter")(throttle.New(rdb, name, throttle.FixedWindow(1, time.Hour), nil))
 	section("throttle.Concurrency")(throttle.NewConcurrency(rdb, name, 1, nil))
 	section("topstory.Feed")(topstory.New(rdb, name, nil))
