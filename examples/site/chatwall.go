@@ -84,10 +84,10 @@ func (s *site) say(ctx context.Context, author, body, key string) error {
 func (s *site) showWall(w http.ResponseWriter, r *http.Request, f *form) {
 	view := wallView{Size: wallSize, Path: "/wall", Form: f}
 	if err := s.loadWall(w, r, &view); err != nil && f.ok() { // a refused form is shown even with no posts, to keep its text
-		unavailable(w, r, err)
+		s.unavailable(w, r, err)
 		return
 	}
-	render(w, f.status, "wall", view)
+	render(s, w, r, f.status, "wall", view)
 }
 
 func (s *site) postToWall(w http.ResponseWriter, r *http.Request) {

@@ -4,11 +4,11 @@ import "github.com/redkit/redkit/chatwall"
 
 var aboutPage = textView{"About the shed", `The Potting Shed is a place to swap what works in small gardens. It is also the example site of redkit, a Go library of Redis-backed patterns. The tips, posts and votes that it starts with are sample content.
 
-The headlines come from topstory, and the votes, the stars and the three charts from leaderboard. The wall is a chatwall: open it in two windows, and a post in one appears in the other. It shows who is there, and its title comes through keys/cache.
+The headlines and their feeds come from topstory, and the votes, the stars and the three charts from leaderboard. The wall is a chatwall: open it in two windows, and a post in one appears in the other. It shows who is there, and its title comes through keys/cache.
 
 Share a tip, and a background job on queue builds its page, adds its headline and announces it on the wall. Send a form too often, and throttle asks you to wait.
 
-This page and every tip have their addresses in Redis, through routing. This one has moved, so its old address, /colophon, redirects here.`}
+This page and every tip have their addresses in Redis, through routing. This one has moved, so its old address, /colophon, redirects here. The menus come from routing/nav, and each tip has a short link from routing/shorturl.`}
 
 var wallTitles = map[string]string{wallName: "Questions, swaps and small victories"}
 

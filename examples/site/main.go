@@ -68,7 +68,8 @@ func run(ctx context.Context, addr, redisURL string, out io.Writer) error {
 	rdb := redis.NewClient(options)
 	defer func() { _ = rdb.Close() }()
 
-	s, err := newSite(rdb)
+	origin := "http://" + listener.Addr().String() // a public site has its own name here
+	s, err := newSite(rdb, origin)
 	if err != nil {
 		return err
 	}
@@ -81,7 +82,7 @@ func run(ctx context.Context, addr, redisURL string, out io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("using Redis at %s: %w", options.Addr, err)
 	}
-	_, _ = fmt.Fprintf(out, "The Potting Shed is open at http://%s (Ctrl-C stops it)\n", listener.Addr())
+	_, _ = fmt.Fprintf(out, "The Potting Shed is open at %s (Ctrl-C stops it)\n", origin)
 	return s.serve(ctx, listener)
 }
 

@@ -24,7 +24,7 @@ func (s *site) setUpJobs() (err error) {
 	publishTip.Handle(s.worker, s.publish)
 
 	s.mux.HandleFunc("GET /share", func(w http.ResponseWriter, r *http.Request) {
-		render(w, http.StatusOK, "share", newForm(r))
+		render(s, w, r, http.StatusOK, "share", newForm(r))
 	})
 	s.mux.Handle("POST /share", timed(s.shareTip))
 	s.mux.Handle("GET /share/{id}", timed(s.awaitTip))
@@ -40,7 +40,7 @@ func (s *site) shareTip(w http.ResponseWriter, r *http.Request) {
 		f.failed(r, err)
 	}
 	if !f.ok() {
-		render(w, f.status, "share", f)
+		render(s, w, r, f.status, "share", f)
 		return
 	}
 	setCookie(w, "name", t.Author)
@@ -65,14 +65,14 @@ func (s *site) publish(ctx context.Context, job *queue.Job[tip]) error {
 func (s *site) awaitTip(w http.ResponseWriter, r *http.Request) {
 	switch t, found, err := s.findTip(r.Context(), r.PathValue("id")); {
 	case errors.Is(err, redkit.ErrInvalid):
-		notFound(w, r)
+		s.notFound(w, r)
 	case err != nil:
-		unavailable(w, r, err)
+		s.unavailable(w, r, err)
 	case found:
 		http.Redirect(w, r, tipPath(t.ID), http.StatusSeeOther)
 	default:
 		w.Header().Set("Refresh", "1")
-		render(w, http.StatusAccepted, "text",
+		render(s, w, r, http.StatusAccepted, "text",
 			textView{"Potting up your tip", "It is in the queue. This page takes you to it as soon as it is published."})
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/redkit/redkit"
 	"github.com/redkit/redkit/routing"
+	"github.com/redkit/redkit/routing/shorturl"
 )
 
 // setUpRoutes leaves to Redis every URL that the mux does not know.
@@ -16,9 +17,9 @@ func (s *site) setUpRoutes() (err error) {
 		return err
 	}
 	s.mux.Handle("/", s.routes.Handler(map[string]http.Handler{
-		"text": http.HandlerFunc(showText),
+		"text": http.HandlerFunc(s.showText),
 		"tip":  timed(s.serveTip),
-	}, &routing.HandlerOptions{NotFound: http.HandlerFunc(notFound), OnError: logFailure}))
+	}, &routing.HandlerOptions{NotFound: http.HandlerFunc(s.notFound), OnError: logFailure}))
 	return nil
 }
 
@@ -55,12 +56,13 @@ func (s *site) findTip(ctx context.Context, id string) (t tip, found bool, err e
 	return readTip(func(name string) string { return match.Route.Params[name] }), err == nil, err
 }
 
-func showText(w http.ResponseWriter, r *http.Request) {
-	render(w, http.StatusOK, "text", textView{r.PathValue("title"), r.PathValue("body")})
+func (s *site) showText(w http.ResponseWriter, r *http.Request) {
+	render(s, w, r, http.StatusOK, "text", textView{r.PathValue("title"), r.PathValue("body")})
 }
 
 type tipView struct {
 	Tip    tip
+	Short  shorturl.Link
 	Ballot ballot
 	Charts charts
 }
@@ -77,12 +79,16 @@ func (s *site) serveTip(w http.ResponseWriter, r *http.Request) {
 	}
 	var err error
 	if view.Ballot, err = s.ballot(w, r, view.Tip.ID, f); err != nil {
-		unavailable(w, r, err)
+		s.unavailable(w, r, err)
+		return
+	}
+	if view.Short, err = s.shortLink(r.Context(), view.Tip.ID); err != nil {
+		s.unavailable(w, r, err)
 		return
 	}
 	if view.Charts, err = s.charts(r.Context()); err != nil {
-		unavailable(w, r, err)
+		s.unavailable(w, r, err)
 		return
 	}
-	render(w, f.status, "tip", view)
+	render(s, w, r, f.status, "tip", view)
 }

@@ -16,7 +16,7 @@ func (s *site) loadSample(ctx context.Context, now time.Time) error {
 	if n, err := s.rdb.Exists(ctx, marker).Result(); err != nil || n > 0 {
 		return err
 	}
-	if err := errors.Join(s.loadPages(ctx), s.loadTips(ctx, now), s.loadPosts(ctx)); err != nil {
+	if err := errors.Join(s.loadPages(ctx), s.loadMenus(ctx), s.loadTips(ctx, now), s.loadPosts(ctx)); err != nil {
 		return err
 	}
 	return s.rdb.Set(ctx, marker, "1", 0).Err()

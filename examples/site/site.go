@@ -13,6 +13,8 @@ import (
 	"github.com/redkit/redkit/leaderboard"
 	"github.com/redkit/redkit/queue"
 	"github.com/redkit/redkit/routing"
+	"github.com/redkit/redkit/routing/nav"
+	"github.com/redkit/redkit/routing/shorturl"
 	"github.com/redkit/redkit/topstory"
 )
 
@@ -21,8 +23,9 @@ var namespace = keys.New("pottingshed")
 
 // A site holds one instance of each pattern, shared by all requests.
 type site struct {
-	rdb redis.UniversalClient
-	mux *http.ServeMux
+	rdb    redis.UniversalClient
+	mux    *http.ServeMux
+	origin string // such as "http://127.0.0.1:8080", for feeds and short links
 
 	limits  limits
 	stories *topstory.Feed
@@ -32,16 +35,18 @@ type site struct {
 	walls   *chatwall.Store
 	titles  *cache.Cache[string]
 	routes  *routing.Table
+	menus   *nav.Store
+	links   *shorturl.Store
 	jobs    *queue.Queue
 	worker  *queue.Worker
 }
 
 // newSite runs each feature's set-up, which makes its instances and adds its
 // URLs to the mux.
-func newSite(rdb redis.UniversalClient) (*site, error) {
-	s := &site{rdb: rdb, mux: http.NewServeMux()}
+func newSite(rdb redis.UniversalClient, origin string) (*site, error) {
+	s := &site{rdb: rdb, origin: origin, mux: http.NewServeMux()}
 	for _, setUp := range []func() error{
-		s.setUpLimits, s.setUpStories, s.setUpVotes, s.setUpWall, s.setUpRoutes, s.setUpJobs,
+		s.setUpLimits, s.setUpStories, s.setUpVotes, s.setUpWall, s.setUpRoutes, s.setUpMenus, s.setUpShortLinks, s.setUpJobs,
 	} {
 		if err := setUp(); err != nil {
 			return nil, err
@@ -83,16 +88,16 @@ func (s *site) home(w http.ResponseWriter, r *http.Request) {
 	view := homeView{Wall: wallView{Form: newForm(r), Path: "/", Size: 5}}
 	var err error
 	if view.Stories, err = s.stories.Latest(r.Context(), 6); err != nil {
-		unavailable(w, r, err)
+		s.unavailable(w, r, err)
 		return
 	}
 	if view.Charts, err = s.charts(r.Context()); err != nil {
-		unavailable(w, r, err)
+		s.unavailable(w, r, err)
 		return
 	}
 	if err = s.loadWall(w, r, &view.Wall); err != nil {
-		unavailable(w, r, err)
+		s.unavailable(w, r, err)
 		return
 	}
-	render(w, http.StatusOK, "home", view)
+	render(s, w, r, http.StatusOK, "home", view)
 }

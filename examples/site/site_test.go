@@ -8,6 +8,7 @@ import (
 	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -28,10 +29,12 @@ type visitor struct {
 }
 
 func open(t *testing.T, env *testenv.Env) (*site, visitor) {
-	s, err := newSite(env.Client)
+	server := httptest.NewUnstartedServer(nil)
+	s, err := newSite(env.Client, "http://"+server.Listener.Addr().String())
 	require.NoError(t, err)
 	require.NoError(t, s.loadSample(t.Context(), env.Now()))
-	server := httptest.NewServer(s.handler())
+	server.Config.Handler = s.handler()
+	server.Start()
 	t.Cleanup(server.Close)
 	jar, err := cookiejar.New(nil)
 	require.NoError(t, err)
@@ -86,6 +89,12 @@ func TestPages(t *testing.T) {
 		assert.Contains(t, v.visit(200, "/colophon"), aboutPage.Title)
 		assert.Contains(t, v.visit(404, "/nowhere"), "no page at this address")
 		v.visit(200, "/share")
+		assert.Contains(t, v.visit(200, "/wall"), `<a href="/wall" aria-current="page">`)
+		for _, feed := range []string{"/feed.rss", "/feed.atom", "/feed.json"} {
+			assert.Contains(t, v.visit(200, feed), v.base+tipPath(sampleTips[0].ID))
+		}
+		short := regexp.MustCompile(`/s/\w+`).FindString(v.visit(200, "/tips/lift-the-pot"))
+		assert.Regexp(t, `(?s)Lift the pot.*followed 1×`, v.visit(200, short))
 		v.visit(200, "/static/site.css")
 
 		require.NoError(t, s.routes.Rename(t.Context(), "/tips/lift-the-pot", "/watering"))
@@ -105,7 +114,7 @@ func TestRestartKeepsDataAndLoadsNothingTwice(t *testing.T) {
 		assert.Equal(t, "kept", env.Client.Get(t.Context(), "other").Val())
 
 		report, err := keys.Audit(t.Context(), env.Client, keys.Space{},
-			s.stories.Schema(), s.votes.Schema(), s.stars.Schema(), s.reads.Schema(),
+			s.stories.Schema(), s.votes.Schema(), s.stars.Schema(), s.reads.Schema(), s.menus.Schema(),
 			s.walls.Schema(), s.titles.Schema(), s.routes.Schema(), s.limits.posts.Schema())
 		require.NoError(t, err)
 		assert.ElementsMatch(t, []string{"other", "pottingshed:sample-loaded"}, report.Unknown.Examples)

@@ -10,8 +10,18 @@ import (
 
 func (s *site) setUpStories() (err error) {
 	s.mux.Handle("GET /tips", timed(s.listHeadlines))
-	s.stories, err = topstory.New(s.rdb, "tips", &topstory.Options{Namespace: namespace})
-	return err
+	if s.stories, err = topstory.New(s.rdb, "tips", &topstory.Options{Namespace: namespace}); err != nil {
+		return err
+	}
+	for path, format := range map[string]topstory.Format{"/feed.rss": topstory.RSS, "/feed.atom": topstory.Atom, "/feed.json": topstory.JSON} {
+		channel := topstory.Channel{Title: "The Potting Shed", Description: "Small gardens, good advice", SiteURL: s.origin, SelfURL: path}
+		feed, err := s.stories.Handler(format, channel, &topstory.HandlerOptions{OnError: logFailure})
+		if err != nil {
+			return err
+		}
+		s.mux.Handle("GET "+path, feed)
+	}
+	return nil
 }
 
 // addStory puts a tip among the headlines. It is safe to repeat.
@@ -29,10 +39,10 @@ func (s *site) addStory(ctx context.Context, t tip) error {
 func (s *site) listHeadlines(w http.ResponseWriter, r *http.Request) {
 	headlines, err := s.stories.Headlines(r.Context(), 100)
 	if err != nil {
-		unavailable(w, r, err)
+		s.unavailable(w, r, err)
 		return
 	}
-	render(w, http.StatusOK, "tips", headlines)
+	render(s, w, r, http.StatusOK, "tips", headlines)
 }
 
 // summary returns the first paragraph of body, shortened if it is long.
