@@ -2,6 +2,8 @@ package testenv
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -15,7 +17,6 @@ import (
 type Proxy struct {
 	Addr string
 
-	target   string
 	delay    time.Duration
 	listener net.Listener
 	dropNext atomic.Bool
@@ -45,14 +46,20 @@ func StartProxy(target string, delay time.Duration) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Proxy{Addr: listener.Addr().String(), target: target, delay: delay, listener: listener, links: map[*link]bool{}}
+	p := &Proxy{Addr: listener.Addr().String(), delay: delay, listener: listener, links: map[*link]bool{}}
 	go func() {
 		for {
 			client, err := listener.Accept()
 			if err != nil {
 				return
 			}
-			go p.serve(client)
+			go func() {
+				if server, err := net.Dial("tcp", target); err != nil {
+					_ = client.Close()
+				} else {
+					p.serve(client, server)
+				}
+			}()
 		}
 	}()
 	return p, nil
@@ -94,12 +101,32 @@ func (l *link) close() {
 	_ = l.server.Close()
 }
 
-func (p *Proxy) serve(client net.Conn) {
-	server, err := net.Dial("tcp", p.target)
+// Dial is a go-redis Dialer that puts the proxy before any address, as the nodes
+// of a Cluster or a Sentinel's master need.
+func (p *Proxy) Dial(ctx context.Context, network, addr string) (net.Conn, error) {
+	var dialer net.Dialer
+	server, err := dialer.DialContext(ctx, network, addr)
 	if err != nil {
-		_ = client.Close()
-		return
+		return nil, err
 	}
+	door, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, errors.Join(err, server.Close())
+	}
+	defer func() { _ = door.Close() }()
+	outside, err := dialer.DialContext(ctx, "tcp", door.Addr().String())
+	if err != nil {
+		return nil, errors.Join(err, server.Close())
+	}
+	inside, err := door.Accept()
+	if err != nil {
+		return nil, errors.Join(err, server.Close(), outside.Close())
+	}
+	go p.serve(inside, server)
+	return outside, nil
+}
+
+func (p *Proxy) serve(client, server net.Conn) {
 	l := &link{client: client, server: server}
 	p.mu.Lock()
 	p.links[l] = true

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,7 +21,8 @@ type Server struct {
 	Addr string
 
 	binary, dir string
-	args        []string
+	lead, args  []string // before and after the usual arguments
+	ready       string   // what its log says once it listens
 	process     *exec.Cmd
 }
 
@@ -33,6 +35,14 @@ func Binary() (string, error) {
 // none it skips the test, unless CI is true or REDKIT_TEST_SERVER is set.
 func NewServer(t testing.TB, args ...string) *Server {
 	t.Helper()
+	if topology != "" {
+		t.Skip("starts its own servers, whatever the topology")
+	}
+	return newServer(t, args...)
+}
+
+func newServer(t testing.TB, args ...string) *Server {
+	t.Helper()
 	if _, err := Binary(); err != nil && os.Getenv("CI") != "true" && os.Getenv("REDKIT_TEST_SERVER") == "" {
 		t.Skip("needs redis-server on PATH, or REDKIT_TEST_SERVER")
 	}
@@ -44,11 +54,13 @@ func NewServer(t testing.TB, args ...string) *Server {
 
 // StartServer starts a server that works in dir, with more settings in args.
 func StartServer(dir string, args ...string) (*Server, error) {
-	binary, err := Binary()
-	if err != nil {
+	return start(&Server{dir: dir, args: append([]string{"--save", ""}, args...), ready: "Ready to accept connections"})
+}
+
+func start(s *Server) (_ *Server, err error) {
+	if s.binary, err = Binary(); err != nil {
 		return nil, err
 	}
-	s := &Server{binary: binary, dir: dir, args: args}
 	// Another process can take the port between the two steps, and a Cluster
 	// node also needs the port 10,000 above, which may be taken or out of range.
 	for range 20 {
@@ -73,7 +85,7 @@ func freeAddr() (string, error) {
 // Start runs the server again after Kill, and waits until it is ready.
 func (s *Server) Start() error {
 	host, port, _ := strings.Cut(s.Addr, ":")
-	args := append([]string{"--bind", host, "--port", port, "--dir", s.dir, "--save", ""}, s.args...)
+	args := slices.Concat(s.lead, []string{"--bind", host, "--port", port, "--dir", s.dir}, s.args)
 	s.process = exec.Command(s.binary, args...)
 	dieWithParent(s.process)
 	output, err := s.process.StdoutPipe()
@@ -86,7 +98,7 @@ func (s *Server) Start() error {
 	}
 	var log []string
 	for lines := bufio.NewScanner(output); lines.Scan(); {
-		if log = append(log, lines.Text()); strings.Contains(lines.Text(), "Ready to accept connections") {
+		if log = append(log, lines.Text()); strings.Contains(lines.Text(), s.ready) {
 			go func() { _, _ = io.Copy(io.Discard, output) }()
 			return nil
 		}

@@ -38,6 +38,8 @@ type Env struct {
 
 	t       *testing.T
 	mini    *miniredis.Miniredis
+	nodes   []*redis.Client // the masters, with every permission
+	client  func(*redis.Options) redis.UniversalClient
 	now     atomic.Int64 // Unix microseconds, or 0 once the clock runs by itself
 	scripts atomic.Int64
 	lose    lostreply.Hook
@@ -45,9 +47,14 @@ type Env struct {
 }
 
 // Run runs test on miniredis and on a real server, in parallel with other tests.
+// With REDKIT_TEST_TOPOLOGY set to cluster, sentinel, resp2 or acl, it runs on that instead.
 func Run(t *testing.T, test func(t *testing.T, env *Env)) {
 	t.Helper()
 	t.Parallel()
+	if topology != "" {
+		t.Run(topology, func(t *testing.T) { test(t, deploy(t)) })
+		return
+	}
 	t.Run("miniredis", func(t *testing.T) {
 		mini := miniredis.RunT(t)
 		mini.SetTime(Start)
@@ -66,6 +73,13 @@ func Real(t *testing.T, args ...string) *Env {
 func newEnv(t *testing.T, e *Env) *Env {
 	e.t, e.Namespace = t, keys.New("test")
 	e.now.Store(Start.UnixMicro())
+	if e.client == nil {
+		e.client = func(o *redis.Options) redis.UniversalClient { return redis.NewClient(o) }
+	}
+	if e.nodes == nil {
+		e.nodes = []*redis.Client{redis.NewClient(&redis.Options{Addr: e.Addr})}
+		t.Cleanup(func() { _ = e.nodes[0].Close() })
+	}
 	e.Client = e.Connect(&redis.Options{Addr: e.Addr})
 	t.Cleanup(func() {
 		if len(e.schemas) == 0 || t.Failed() {
@@ -81,18 +95,18 @@ func newEnv(t *testing.T, e *Env) *Env {
 
 // Connect returns another client on the Env's clock, closed with the test. An
 // empty Addr is the Env's own.
-func (e *Env) Connect(o *redis.Options) *redis.Client {
+func (e *Env) Connect(o *redis.Options) redis.UniversalClient {
 	o.Addr = cmp.Or(o.Addr, e.Addr)
-	client := redis.NewClient(o)
+	client := e.client(o)
 	client.AddHook(hook{&e.lose, e})
 	e.t.Cleanup(func() { _ = client.Close() })
 	return client
 }
 
 // Proxied returns a client whose connections go through a proxy.
-func (e *Env) Proxied() (*redis.Client, *Proxy) {
+func (e *Env) Proxied() (redis.UniversalClient, *Proxy) {
 	proxy := NewProxy(e.t, e.Addr)
-	return e.Connect(&redis.Options{Addr: proxy.Addr}), proxy
+	return e.Connect(&redis.Options{Dialer: proxy.Dial}), proxy
 }
 
 // Audit makes the test end by checking that every key on the server is in one
@@ -103,8 +117,12 @@ func (e *Env) Audit(schema *keys.Schema) { e.schemas = append(e.schemas, schema)
 // test's clock, so its timed keys stay after Advance.
 func (e *Env) Keys() []string {
 	e.t.Helper()
-	all, err := e.Client.Keys(context.Background(), "*").Result()
-	require.NoError(e.t, err)
+	all := []string{}
+	for _, node := range e.nodes {
+		some, err := node.Keys(context.Background(), "*").Result()
+		require.NoError(e.t, err)
+		all = append(all, some...)
+	}
 	return all
 }
 
