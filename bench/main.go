@@ -37,7 +37,7 @@ func benchmarks() []benchmark {
 	for _, f := range slices.Concat(queueFigures(), chatwallFigures()) {
 		all = append(all, f)
 	}
-	return all
+	return append(all, crowdedQueue{})
 }
 
 func main() {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -37,4 +38,10 @@ func verdict(met bool) string {
 		return "met"
 	}
 	return "MISSED"
+}
+
+// reportLimit prints readings in milliseconds, each of which should keep a limit.
+func reportLimit(name string, limit float64, readings ...float64) {
+	slices.Sort(readings)
+	figure{name: name, unit: "ms", target: limit}.report([]string{"redkit"}, [][]float64{readings})
 }
