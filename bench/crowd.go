@@ -41,16 +41,15 @@ func (c crowdedQueue) run(ctx context.Context, addr string) error {
 	if err != nil {
 		return err
 	}
-	defer stop()
 	fmt.Printf("\n%s, 10,000 tenants\n", c)
-	if err := timePages(ctx, rdb, q.Queue); err != nil {
-		return err
+	if err = timePages(ctx, rdb, q.Queue); err == nil {
+		err = timeBulk(ctx, rdb, q.Queue)
 	}
-	return timeBulk(ctx, rdb, q.Queue)
+	return errors.Join(err, stop())
 }
 
 // fillCrowd fills q. Its running jobs run until stop is called.
-func fillCrowd(ctx context.Context, q *queue.Queue) (stop func(), err error) {
+func fillCrowd(ctx context.Context, q *queue.Queue) (stop func() error, err error) {
 	add := func(n int, opts ...queue.EnqueueOption) error {
 		kind := queue.NewKind[[]byte]("bench", opts...)
 		drafts := make([]queue.Draft[[]byte], n)
@@ -85,15 +84,14 @@ func fillCrowd(ctx context.Context, q *queue.Queue) (stop func(), err error) {
 	running, cancel := context.WithCancel(ctx)
 	ended := make(chan error, 1)
 	go func() { ended <- holder.Run(running) }()
-	stop = func() { cancel(); <-ended }
+	stop = func() error { cancel(); return <-ended }
 	var s queue.Stats
 	for began := time.Now(); err == nil && time.Since(began) < figureTimeout; err = errors.Join(err, pause(ctx, settleTime)) {
 		if s, err = q.Stats(ctx); s.Counts == crowd {
 			return stop, nil
 		}
 	}
-	stop()
-	return nil, errors.Join(err, fmt.Errorf("the queue has %+v, want %+v", s.Counts, crowd))
+	return nil, errors.Join(err, stop(), fmt.Errorf("the queue has %+v, want %+v", s.Counts, crowd))
 }
 
 // timeBulk reads the longest script of each bulk action once, as it uses up its jobs.
