@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"time"
 
@@ -28,7 +29,7 @@ type dashboard struct {
 }
 
 // New returns the dashboard of one or more queues, which must have different names.
-// authorize is called for every request, and one that it refuses gets 403. It may
+// authorize is asked before anything is shown or done, and a refusal is a 403. It may
 // look at the method: GET and HEAD only read. o may be nil.
 func New(authorize func(*http.Request) bool, o *Options, queues ...*queue.Queue) (http.Handler, error) {
 	if authorize == nil {
@@ -63,11 +64,13 @@ func (d *dashboard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.Set("Referrer-Policy", "same-origin")
 	h.Set("Cache-Control", "no-store")
 
-	at := place{r.URL.Query()}
-	var err error
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	at := place{query}
 	switch {
 	case !d.authorize(r):
 		http.Error(w, "You are not allowed to do this.", http.StatusForbidden)
+	case err != nil: // without its tenant, an action would reach the whole queue
+		err = fmt.Errorf("%w: %w", redkit.ErrInvalid, err)
 	case r.Method == http.MethodGet || r.Method == http.MethodHead:
 		ctx, cancel := context.WithTimeout(r.Context(), readTimeout)
 		defer cancel()

@@ -6,7 +6,7 @@
 //
 // # Guarantees
 //
-// Every request goes through the caller's authorisation function. Only a POST
+// Nothing is shown or done unless the authorisation function agrees. Only a POST
 // changes anything, and http.CrossOriginProtection refuses those from other sites.
 // Payloads, names and errors are shown as text, under a Content-Security-Policy
 // that allows only the page's own style and script. Nothing comes from another host.
