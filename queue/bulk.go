@@ -25,7 +25,7 @@ func (k Kind[T]) EnqueueAll(ctx context.Context, q *Queue, drafts []Draft[T]) (r
 	results, replicas := make([]Enqueued, len(drafts)), 0
 	calls, places := make([][][]script.Arg, len(q.shards)), make([][]int, len(q.shards))
 	for i, job := range drafts {
-		t, report := k.announce(ctx, q, job.Options)
+		t, report := k.announce(ctx, q, k.defaults.with(job.Options))
 		if report != nil {
 			defer func() {
 				if results[i].ID != "" {

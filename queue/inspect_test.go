@@ -272,5 +272,13 @@ func TestOnEnqueueSeesEachJobAndItsResult(t *testing.T) {
 		jobs := f.waiting()
 		assert.Equal(t, []string{jobs[0].ID, jobs[1].ID}, results)
 		assert.Equal(t, map[string]string{"own": "1", "seen": "mail note a"}, jobs[0].Meta)
+
+		f.work()
+		r := f.replica(queue.Every(time.Hour), nil)
+		r.ran(time.UTC)
+		f.Advance(time.Hour)
+		r.ran(time.UTC)
+		require.Len(t, results, 3)
+		assert.NotEmpty(t, results[2], "a periodic job")
 	})
 }

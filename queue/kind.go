@@ -61,7 +61,7 @@ func readEnqueued(r *script.Reply) Enqueued {
 // or dead. After redkit.ErrOutcomeUnknown the job may have been added: give it
 // an [IdempotencyKey] to make a retry safe.
 func (k Kind[T]) Enqueue(ctx context.Context, q *Queue, args T, opts ...EnqueueOption) (Enqueued, error) {
-	t, report := k.announce(ctx, q, opts)
+	t, report := k.announce(ctx, q, k.defaults.with(opts))
 	got, err := q.add(ctx, k.draft(q, encode(args, q.maxPayload), t))
 	if report != nil {
 		report(got, err)
@@ -75,9 +75,8 @@ type Outgoing struct {
 	Meta                map[string]string // never nil; the only field to change
 }
 
-// announce applies the options, and then the queue's hook.
-func (k Kind[T]) announce(ctx context.Context, q *Queue, opts []EnqueueOption) (terms, func(Enqueued, error)) {
-	t := k.defaults.with(opts)
+// announce lets the queue's hook add to the terms.
+func (k Kind[T]) announce(ctx context.Context, q *Queue, t terms) (terms, func(Enqueued, error)) {
 	if q.onEnqueue == nil {
 		return t, nil
 	}

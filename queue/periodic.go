@@ -9,7 +9,22 @@ import (
 	"github.com/redkit/redkit/internal/script"
 )
 
-var tick = script.Write("periodic job", lua("admit", "tick"), (*script.Reply).Time)
+var tick = script.Write("periodic job", lua("admit", "tick"), readTicked)
+
+type ticked struct {
+	stored time.Time
+	added  bool
+}
+
+func readTicked(r *script.Reply) ticked { return ticked{r.Time(), r.Bool()} }
+
+func (t ticked) result(id script.Arg, err error) Enqueued {
+	if err != nil {
+		return Enqueued{}
+	}
+	// The job of a tick that another replica fired first has no id here.
+	return Enqueued{Duplicate: !t.added}.or(id)
+}
 
 // An entry is a periodic job that a worker has registered.
 type entry struct {
@@ -17,7 +32,7 @@ type entry struct {
 	kind, tenant string
 	shard        int
 	schedule     Schedule
-	draft        func(tick time.Time) draft
+	draft        func(ctx context.Context, tick time.Time) (draft, func(Enqueued, error))
 }
 
 // Repeat makes w add a job of this kind at each tick of s, while it runs or
@@ -31,14 +46,14 @@ type entry struct {
 func (k Kind[T]) Repeat(w *Worker, name string, s Schedule, args T, opts ...EnqueueOption) error {
 	t, payload := k.defaults.with(opts), encode(args, w.q.maxPayload)
 	e := &entry{key: k.hash('p', t.tenant, name), name: name, kind: k.name, tenant: t.tenant, schedule: s, shard: w.q.shardOf(cmp.Or(t.tenant, t.unique, name))}
-	e.draft = func(tick time.Time) draft {
-		t := t
+	e.draft = func(ctx context.Context, tick time.Time) (draft, func(Enqueued, error)) {
+		t, report := k.announce(ctx, w.q, t)
 		t.at = script.Time("", tick).Value()
-		return k.draft(w.q, payload, t)
+		return k.draft(w.q, payload, t), report
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	err := script.Check("queue: Repeat", script.Filled("name", name, script.MaxName), s.check, e.draft(time.Time{}).body,
+	err := script.Check("queue: Repeat", script.Filled("name", name, script.MaxName), s.check, k.draft(w.q, payload, t).body,
 		script.Require(s.next != nil, "the Schedule is the zero value"),
 		script.Require(t.once == "", "an IdempotencyKey would make later ticks duplicates"),
 		script.Require(!slices.ContainsFunc(w.entries, func(other *entry) bool { return other.key == e.key }),
@@ -81,21 +96,25 @@ func (s *session) fire(ctx context.Context, e *entry, now time.Time) error {
 	pending, known := s.ticks[e]
 	if !known {
 		// The stored tick is past if it was missed. It may be another schedule's.
-		stored, err := on(ctx, s.q, s.shard, tick, script.Raw(e.key), none, none, none, none, none)
+		got, err := on(ctx, s.q, s.shard, tick, script.Raw(e.key), none, none, none, none, none)
 		if err != nil {
 			return err
 		}
-		if pending = e.schedule.next(now); stored.UnixMicro() > 0 && !stored.After(now) {
-			pending = e.schedule.next(stored.Add(-time.Microsecond))
+		if pending = e.schedule.next(now); got.stored.UnixMicro() > 0 && !got.stored.After(now) {
+			pending = e.schedule.next(got.stored.Add(-time.Microsecond))
 		}
 	}
 	at, id, d := none, none, draft{}
+	var report func(Enqueued, error)
 	if !pending.After(now) {
 		latest := e.schedule.latest(pending, now)
-		d, pending = e.draft(latest), e.schedule.next(latest)
-		at, id = script.Time("", latest), d.id(s.shard)
+		d, report = e.draft(ctx, latest)
+		at, id, pending = script.Time("", latest), d.id(s.shard), e.schedule.next(latest)
 	}
-	_, err := on(ctx, s.q, s.shard, tick, script.Raw(e.key), script.Time("", pending), at, id, d.terms, d.body)
+	got, err := on(ctx, s.q, s.shard, tick, script.Raw(e.key), script.Time("", pending), at, id, d.terms, d.body)
+	if report != nil {
+		report(got.result(id, err), err)
+	}
 	if err == nil {
 		s.ticks[e] = pending
 		s.recheck.Store(true) // so that the next call describes the entry

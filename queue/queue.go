@@ -73,7 +73,7 @@ type Options struct {
 	// so long. By default they stay until someone removes them.
 	KeepDead time.Duration
 
-	// OnEnqueue is called before each job that Enqueue or EnqueueAll adds, and may
+	// OnEnqueue is called before each job is added, periodic ones too, and may
 	// add to its metadata. The function that it returns, unless nil, gets the
 	// result. Package queueotel uses it for traces and metrics.
 	OnEnqueue func(ctx context.Context, job *Outgoing) func(Enqueued, error)

@@ -26,9 +26,16 @@ const (
 	unknownDelay = 10 * time.Second
 )
 
+// Middleware can tell with [errors.Is] what a handler has asked for.
+var (
+	ErrPermanent = errors.New("queue: permanent failure") // matches errors from [Permanent]
+	ErrSnoozed   = errors.New("queue: snoozed")           // matches errors from [Snooze]
+)
+
 type permanent struct{ error }
 
-func (p permanent) Unwrap() error { return p.error }
+func (p permanent) Unwrap() error      { return p.error }
+func (permanent) Is(target error) bool { return target == ErrPermanent }
 
 // Permanent wraps a handler's error so that the job is dead at once, with no
 // retry. Permanent(nil) is nil.
@@ -42,6 +49,8 @@ func Permanent(err error) error {
 type snooze time.Duration
 
 func (s snooze) Error() string { return "snoozed for " + time.Duration(s).String() }
+
+func (snooze) Is(target error) bool { return target == ErrSnoozed }
 
 // Snooze returns an error with which a handler asks to run again after d, with
 // no attempt used.
@@ -117,7 +126,7 @@ func (t *task) judge(ctx context.Context, w *Worker, err error) outcome {
 	if err == nil {
 		return outcome{fate: done}
 	}
-	_, final := errors.AsType[permanent](err)
+	final := errors.Is(err, ErrPermanent)
 	nap, snoozed := errors.AsType[snooze](err)
 	switch {
 	case snoozed:

@@ -24,6 +24,7 @@ func (s *site) loadMenus(ctx context.Context) error {
 		}),
 		s.menus.Replace(ctx, "footer", []nav.Link{
 			{ID: "about", Title: "How it works", URL: "/about"},
+			{ID: "jobs", Title: "Job queue", URL: "/jobs/"},
 			{ID: "feeds", Title: "Follow the tips:"},
 			{ID: "rss", Parent: "feeds", Title: "RSS", URL: "/feed.rss"},
 			{ID: "atom", Parent: "feeds", Title: "Atom", URL: "/feed.atom"},

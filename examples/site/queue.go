@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"net/url"
 
 	"github.com/redkit/redkit"
 	"github.com/redkit/redkit/queue"
+	"github.com/redkit/redkit/queue/dashboard"
 )
 
 var publishTip = queue.NewKind[tip]("publish-tip")
@@ -23,6 +25,16 @@ func (s *site) setUpJobs() (err error) {
 	}
 	publishTip.Handle(s.worker, s.publish)
 
+	// A real site checks for an administrator's session here.
+	fromThisMachine := func(r *http.Request) bool {
+		peer, err := netip.ParseAddrPort(r.RemoteAddr)
+		return err == nil && peer.Addr().IsLoopback()
+	}
+	jobsPage, err := dashboard.New(fromThisMachine, nil, s.jobs)
+	if err != nil {
+		return err
+	}
+	s.mux.Handle("/jobs/", jobsPage)
 	s.mux.HandleFunc("GET /share", func(w http.ResponseWriter, r *http.Request) {
 		render(s, w, r, http.StatusOK, "share", newForm(r))
 	})
@@ -35,8 +47,10 @@ func (s *site) setUpJobs() (err error) {
 func (s *site) shareTip(w http.ResponseWriter, r *http.Request) {
 	f := readForm(r)
 	t := newTip(f.line("title", "title", 80), f.nickname(), f.text("body", "tip", 4000))
+	var job queue.Enqueued
 	if admit(w, r, s.limits.tips, f) {
-		_, err := publishTip.Enqueue(r.Context(), s.jobs, t, queue.Unique(t.ID))
+		var err error
+		job, err = publishTip.Enqueue(r.Context(), s.jobs, t, queue.Unique(t.ID))
 		f.failed(r, err)
 	}
 	if !f.ok() {
@@ -44,7 +58,7 @@ func (s *site) shareTip(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	setCookie(w, "name", t.Author)
-	http.Redirect(w, r, "/share/"+url.PathEscape(t.ID), http.StatusSeeOther)
+	http.Redirect(w, r, "/share/"+url.PathEscape(t.ID)+"?job="+job.ID, http.StatusSeeOther)
 }
 
 // publish gives a tip its page and its headline, and announces it. A job can run
@@ -63,8 +77,11 @@ func (s *site) publish(ctx context.Context, job *queue.Job[tip]) error {
 
 // awaitTip is a page that reloads until the job has published the tip.
 func (s *site) awaitTip(w http.ResponseWriter, r *http.Request) {
+	// Asked first, since the job is gone only once the tip is there.
+	job, errJob := s.jobs.Get(r.Context(), r.FormValue("job"))
+	hopeless := errors.Is(errJob, redkit.ErrNotFound) || errors.Is(errJob, redkit.ErrInvalid) || job.State == queue.Dead
 	switch t, found, err := s.findTip(r.Context(), r.PathValue("id")); {
-	case errors.Is(err, redkit.ErrInvalid):
+	case errors.Is(err, redkit.ErrInvalid), err == nil && !found && hopeless:
 		s.notFound(w, r)
 	case err != nil:
 		s.unavailable(w, r, err)

@@ -29,6 +29,7 @@ type visitor struct {
 }
 
 func open(t *testing.T, env *testenv.Env) (*site, visitor) {
+	env.Unconfine() // the site has a namespace of its own
 	server := httptest.NewUnstartedServer(nil)
 	s, err := newSite(env.Client, "http://"+server.Listener.Addr().String())
 	require.NoError(t, err)
@@ -89,6 +90,8 @@ func TestPages(t *testing.T) {
 		assert.Contains(t, v.visit(200, "/colophon"), aboutPage.Title)
 		assert.Contains(t, v.visit(404, "/nowhere"), "no page at this address")
 		v.visit(200, "/share")
+		v.visit(404, "/share/never-sent")
+		assert.Contains(t, v.visit(200, "/jobs/"), "jobs")
 		assert.Contains(t, v.visit(200, "/wall"), `<a href="/wall" aria-current="page">`)
 		for _, feed := range []string{"/feed.rss", "/feed.atom", "/feed.json"} {
 			assert.Contains(t, v.visit(200, feed), v.base+tipPath(sampleTips[0].ID))
@@ -104,6 +107,7 @@ func TestPages(t *testing.T) {
 
 func TestRestartKeepsDataAndLoadsNothingTwice(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		env.Unconfine()
 		require.NoError(t, env.Client.Set(t.Context(), "other", "kept", 0).Err())
 		_, v := open(t, env)
 		v.visit(200, "/wall", "name", "ivy", "body", "still here")

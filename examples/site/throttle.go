@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net"
 	"net/http"
 	"strconv"
 	"time"
@@ -30,9 +29,8 @@ func admit(w http.ResponseWriter, r *http.Request, limiter *throttle.Limiter, f 
 	if !f.ok() {
 		return false
 	}
-	// Behind a proxy, use the client address that the proxy reports.
-	address, _, _ := net.SplitHostPort(r.RemoteAddr)
-	result, err := limiter.Allow(r.Context(), address)
+	// Behind a proxy, pass its network to ClientIP.
+	result, err := limiter.Allow(r.Context(), throttle.ClientIP(r))
 	f.failed(r, err)
 	if err == nil && !result.Allowed {
 		seconds := int(math.Ceil(result.RetryAfter.Seconds()))

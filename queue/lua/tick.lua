@@ -2,7 +2,7 @@
 -- made one, and notes the next tick.
 --
 -- Call   entry, next tick or '' to only read, tick or '', the job's id, terms, body
--- Reply  the next tick that was stored, or 0
+-- Reply  the next tick that was stored or 0, and whether a job was added
 
 -- A removed entry's key goes this long after its next tick.
 local keep = 90 * 86400e6
@@ -11,19 +11,20 @@ local function tick(i, entry, upcoming, time, id, terms, body)
   local key = prefix .. 'periodic:' .. entry
   local last, stored = match(call('GET', key) or '', '^(%d+) (%d+)$')
   last = last or '0'
+  local added = false
   if time ~= '' and time + 0 > last + 0 then
     local failures = #notes
-    admit(i, id, terms, body)
+    added = not admit(i, id, terms, body)
     commit()
     if #notes > failures then
-      return 0
+      return false
     end
     last = time
   end
   if upcoming ~= '' then
     call('SET', key, last .. ' ' .. upcoming, 'PX', ttl(math.max(upcoming - clock(), 0) + keep))
   end
-  return stored or 0
+  return {stored or 0, added}
 end
 
 return together(function()

@@ -3,7 +3,6 @@ package queueotel
 import (
 	"context"
 	"errors"
-	"reflect"
 	"slices"
 	"time"
 
@@ -69,9 +68,9 @@ func (t *Telemetry) finish(ctx context.Context, span trace.Span, labels []attrib
 	case err == nil:
 		outcome = outcomeKey.String("done")
 		t.done.Add(ctx, 1, metric.WithAttributes(labels...))
-	case wrapsLike(err, queue.Snooze(0)):
+	case errors.Is(err, queue.ErrSnoozed):
 		outcome = outcomeKey.String("snoozed")
-	case errors.Is(ctx.Err(), context.Canceled) && !wrapsLike(err, queue.Permanent(err)):
+	case errors.Is(ctx.Err(), context.Canceled) && !errors.Is(err, queue.ErrPermanent):
 		outcome = outcomeKey.String("interrupted")
 	default:
 		outcome = outcomeKey.String("failed")
@@ -80,11 +79,6 @@ func (t *Telemetry) finish(ctx context.Context, span trace.Span, labels []attrib
 	}
 	span.SetAttributes(outcome)
 	t.runTime.Record(ctx, took.Seconds(), metric.WithAttributes(append(labels, outcome)...))
-}
-
-// wrapsLike reports whether err wraps an error of the same type as sample.
-func wrapsLike(err, sample error) bool {
-	return errors.As(err, reflect.New(reflect.TypeOf(sample)).Interface())
 }
 
 type panicked struct{}
