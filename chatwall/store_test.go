@@ -110,7 +110,7 @@ func TestRecentAgreesWithAModelBetweenWrites(t *testing.T) {
 		for step := range 300 {
 			switch dice := rng.IntN(40); {
 			case dice == 0:
-				require.NoError(t, env.Client.FlushAll(t.Context()).Err())
+				env.Admin("flushall")
 				model = model[:0]
 			case dice < 6 && len(model) > 0:
 				i := rng.IntN(len(model))

@@ -191,7 +191,7 @@ func TestWatchResetsWhenTheLogDoesNotHoldThePosition(t *testing.T) {
 func TestWatchResetsWhenRedisLosesEverything(t *testing.T) {
 	run(t, func(t *testing.T, env *testenv.Env, s store) {
 		w := s.live("lobby")
-		require.NoError(t, env.Client.FlushAll(t.Context()).Err())
+		env.Admin("flushall")
 		w.is(chatwall.Reset, chatwall.Post{}, false)
 		w.shows(s.say("lobby", "again"))
 	})

@@ -144,6 +144,7 @@ func fill(t *testing.T, rdb redis.Cmdable, s keys.Space, n int) {
 
 func TestPurgeDeletesItsSpaceAndNoOther(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		env.Unconfine()
 		names := append([]string{"app", "app2"}, oddParts...)
 		for _, name := range names {
 			fill(t, env.Client, keys.New(name), 1)
@@ -185,7 +186,7 @@ func TestScansEndWithTheirContext(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
 		proxy := testenv.NewProxy(t, env.Addr)
 		proxy.Silence()
-		rdb := env.Connect(&redis.Options{Addr: proxy.Addr, ReadTimeout: -1})
+		rdb := env.Connect(&redis.Options{Dialer: proxy.Dial, ReadTimeout: -1})
 		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
 		defer cancel()
 		_, err := keys.Purge(ctx, rdb, env.Namespace, nil)
@@ -197,6 +198,7 @@ func TestScansEndWithTheirContext(t *testing.T) {
 
 func TestAuditFindsEachKindOfFault(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		env.Unconfine()
 		ctx, app := t.Context(), keys.New("app")
 		schema := newSchema(t, keys.Layout{Template: "s:<id>", Type: keys.String, Expires: true}, layout("unused"))
 		require.NoError(t, env.Client.Set(ctx, "app:s:good", "v", time.Hour).Err())
@@ -268,9 +270,12 @@ func TestOnACluster(t *testing.T) {
 
 func TestPurgingACacheSpaceSparesDurableKeys(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		env.Unconfine()
 		ctx, app := t.Context(), keys.New("app")
 		for _, id := range oddParts {
-			require.NoError(t, env.Client.MSet(ctx, app.Key(id), 1, app.Sub(id).Key("x"), 1, keys.New(id).Key("x"), 1).Err())
+			for _, key := range []string{app.Key(id), app.Sub(id).Key("x"), keys.New(id).Key("x")} {
+				require.NoError(t, env.Client.Set(ctx, key, 1, 0).Err())
+			}
 		}
 		durable := env.Keys()
 		for _, c := range []keys.CacheSpace{{}, app.Cache(), app.Cache().Sub("pages")} {

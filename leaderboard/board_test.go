@@ -124,7 +124,7 @@ func TestRacingWritesEachCountOnce(t *testing.T) {
 func TestIncrWithADroppedReplyCountsOnce(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
 		rdb, proxy := env.Proxied()
-		b, err := leaderboard.New(rdb, "b", nil)
+		b, err := leaderboard.New(rdb, "b", &leaderboard.Options{Namespace: env.Namespace})
 		require.NoError(t, err)
 		env.Audit(b.Schema())
 		incr(t, b, "ann", 10)
@@ -151,7 +151,7 @@ func TestEmptyBoard(t *testing.T) {
 
 func TestMaxStaleServesCopiesFromMemory(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
-		b, err := leaderboard.New(env.Client, "b", &leaderboard.Options{MaxStale: time.Hour})
+		b, err := leaderboard.New(env.Client, "b", &leaderboard.Options{Namespace: env.Namespace, MaxStale: time.Hour})
 		require.NoError(t, err)
 		env.Audit(b.Schema())
 		incr(t, b, "ann", 1)

@@ -112,7 +112,7 @@ func TestRatingsSurviveExportAndImport(t *testing.T) {
 		ctx, r := t.Context(), newRatings(t, env, "r", &leaderboard.RatingsOptions{Min: -1, Max: 1, Step: 0.1})
 		var want []leaderboard.Rating
 		if env.Server != nil {
-			require.NoError(t, env.Client.ConfigSet(ctx, "hash-max-ziplist-entries", "16").Err())
+			env.Admin("config", "set", "hash-max-ziplist-entries", "16")
 		}
 		for i := range 250 {
 			id, value := testenv.OddIDs[i%len(testenv.OddIDs)]+"/"+strconv.Itoa(i), float64(i%21-10)/10

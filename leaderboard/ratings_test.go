@@ -11,13 +11,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/redkit/redkit"
+	"github.com/redkit/redkit/internal/instance"
 	"github.com/redkit/redkit/internal/testenv"
 	"github.com/redkit/redkit/leaderboard"
 )
 
 func newRatings(t *testing.T, env *testenv.Env, name string, o *leaderboard.RatingsOptions) *leaderboard.Ratings {
 	t.Helper()
-	r, err := leaderboard.NewRatings(env.Client, name, o)
+	opts := instance.Options(o)
+	opts.Namespace = env.Namespace
+	r, err := leaderboard.NewRatings(env.Client, name, &opts)
 	require.NoError(t, err)
 	env.Audit(r.Schema())
 	return r

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,13 +14,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/redkit/redkit"
+	"github.com/redkit/redkit/internal/instance"
 	"github.com/redkit/redkit/internal/testenv"
 	"github.com/redkit/redkit/leaderboard"
 )
 
 func trendingOpen(t *testing.T, env *testenv.Env, name string, halfLife time.Duration, o *leaderboard.TrendingOptions) *leaderboard.Trending {
 	t.Helper()
-	list, err := leaderboard.NewTrending(env.Client, name, halfLife, o)
+	opts := instance.Options(o)
+	opts.Namespace = env.Namespace
+	list, err := leaderboard.NewTrending(env.Client, name, halfLife, &opts)
 	require.NoError(t, err)
 	env.Audit(list.Schema())
 	return list
@@ -27,8 +31,10 @@ func trendingOpen(t *testing.T, env *testenv.Env, name string, halfLife time.Dur
 
 func trendingHeld(t *testing.T, env *testenv.Env) (members int64) {
 	t.Helper()
-	for _, key := range env.Client.Keys(t.Context(), "*:scores:*").Val() {
-		members += env.Client.ZCard(t.Context(), key).Val()
+	for _, key := range env.Keys() {
+		if strings.Contains(key, ":scores:") {
+			members += env.Client.ZCard(t.Context(), key).Val()
+		}
 	}
 	return members
 }

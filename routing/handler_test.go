@@ -103,7 +103,7 @@ func TestRedirectsStayOnTheSite(t *testing.T) {
 func TestFailuresAreNotMisses(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
 		client, proxy := env.Proxied()
-		table, err := routing.New(client, "site", &routing.Options{MaxStale: time.Hour})
+		table, err := routing.New(client, "site", &routing.Options{Namespace: env.Namespace, MaxStale: time.Hour})
 		require.NoError(t, err)
 		env.Audit(table.Schema())
 		var cause error

@@ -73,7 +73,7 @@ func TestSetsAndRenamesMatchAModel(t *testing.T) {
 		random := rand.New(rand.NewPCG(3, 4))
 		paths := []string{"/", "/a", "/a/b", "/a0", "/b", "/c"}
 		for range 5 {
-			require.NoError(t, env.Client.FlushAll(t.Context()).Err())
+			env.Admin("flushall")
 			table, model := newTable(t, env, routing.Options{}), map[string]routing.Match{}
 			for step := range 30 {
 				from, to := paths[random.IntN(len(paths))], paths[random.IntN(len(paths))]

@@ -76,7 +76,7 @@ func TestDeniedCallsChargeNothing(t *testing.T) {
 func TestEveryKeyHasItsOwnCounter(t *testing.T) {
 	long := strings.Repeat("x", 1<<16)
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
-		l, err := throttle.New(env.Client, "}", hourly(1)["all"], &throttle.Options{Shards: 4})
+		l, err := throttle.New(env.Client, "}", hourly(1)["all"], &throttle.Options{Namespace: env.Namespace, Shards: 4})
 		require.NoError(t, err)
 		env.Audit(l.Schema())
 		for _, want := range []bool{true, false} {
@@ -141,16 +141,16 @@ func TestLostTTLsAreRepaired(t *testing.T) {
 
 func TestForeignDataIsAnErrorAndIsKept(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
-		l, err := throttle.New(env.Client, "l", hourly(5)["fixed"], nil)
+		l, err := throttle.New(env.Client, "l", hourly(5)["fixed"], &throttle.Options{Namespace: env.Namespace})
 		require.NoError(t, err)
-		require.NoError(t, env.Client.HSet(t.Context(), "throttle:{l}:use:hash", "a", "b").Err())
-		require.NoError(t, env.Client.Set(t.Context(), "throttle:{l}:use:text", "hello", 0).Err())
+		require.NoError(t, env.Client.HSet(t.Context(), "test:throttle:{l}:use:hash", "a", "b").Err())
+		require.NoError(t, env.Client.Set(t.Context(), "test:throttle:{l}:use:text", "hello", 0).Err())
 		_, err = l.Allow(t.Context(), "hash")
 		assert.ErrorContains(t, err, "WRONGTYPE")
 		_, err = l.Allow(t.Context(), "text")
 		assert.ErrorContains(t, err, "corrupt")
-		assert.Equal(t, "b", env.Client.HGet(t.Context(), "throttle:{l}:use:hash", "a").Val())
-		assert.Equal(t, "hello", env.Client.Get(t.Context(), "throttle:{l}:use:text").Val())
+		assert.Equal(t, "b", env.Client.HGet(t.Context(), "test:throttle:{l}:use:hash", "a").Val())
+		assert.Equal(t, "hello", env.Client.Get(t.Context(), "test:throttle:{l}:use:text").Val())
 	})
 }
 

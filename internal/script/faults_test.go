@@ -49,7 +49,7 @@ func TestPlainGoRedisRunsAScriptTwiceAfterALostReply(t *testing.T) {
 func TestReadWithALostReplyIsRetried(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
 		proxy := testenv.NewProxy(t, env.Addr)
-		slot := script.NewSlot(env.Connect(&redis.Options{Addr: proxy.Addr, MaxRetries: -1}), prefix)
+		slot := script.NewSlot(env.Connect(&redis.Options{Dialer: proxy.Dial, MaxRetries: -1}), prefix)
 		must(t, incr, slot, counter)
 		before := env.Scripts()
 		proxy.DropNextReply()
@@ -64,7 +64,7 @@ func TestFlushedScriptIsSentAgain(t *testing.T) {
 		for want := 1; want <= 3; want++ {
 			assert.Equal(t, want, must(t, incr, slot, counter))
 			assert.Equal(t, want, must(t, get, slot, counter))
-			require.NoError(t, env.Client.ScriptFlush(t.Context()).Err())
+			env.Admin("script", "flush")
 		}
 	})
 }
@@ -142,6 +142,9 @@ func TestWriteToAReplicaWaitsForItsPromotion(t *testing.T) {
 func TestWriteWaitsForEnoughReplicas(t *testing.T) {
 	t.Parallel()
 	env := testenv.Real(t, "--min-replicas-to-write", "1")
+	if strings.HasPrefix(env.Client.InfoMap(t.Context(), "server").Item("Server", "redis_version"), "6.") {
+		t.Skip("Redis 6 does not apply min-replicas-to-write to scripts")
+	}
 	landsOnceAfter(t, env, env.Client, func() {
 		require.NoError(t, env.Client.ConfigSet(t.Context(), "min-replicas-to-write", "0").Err())
 	})
@@ -168,11 +171,9 @@ func TestWriteThatNeverReachedAServerIsNotUnknown(t *testing.T) {
 
 // silenced returns a slot whose one open connection, and any new one, never
 // answers. Its client has no read timeout, so only a context can end a call.
-func silenced(t *testing.T, addr string) (*script.Slot, *testenv.Proxy) {
-	proxy := testenv.NewProxy(t, addr)
-	rdb := redis.NewClient(&redis.Options{Addr: proxy.Addr, ReadTimeout: -1, PoolSize: 20})
-	t.Cleanup(func() { _ = rdb.Close() })
-	slot := script.NewSlot(rdb, prefix)
+func silenced(t *testing.T, env *testenv.Env) (*script.Slot, *testenv.Proxy) {
+	proxy := testenv.NewProxy(t, env.Addr)
+	slot := script.NewSlot(env.Connect(&redis.Options{Dialer: proxy.Dial, ReadTimeout: -1, PoolSize: 20}), prefix)
 	must(t, incr, slot, counter)
 	proxy.Silence()
 	return slot, proxy
@@ -180,7 +181,7 @@ func silenced(t *testing.T, addr string) (*script.Slot, *testenv.Proxy) {
 
 // It measures the whole process, so it does not run in parallel.
 func TestHungServerCostsNoMemory(t *testing.T) {
-	slot, _ := silenced(t, miniredis.RunT(t).Addr())
+	slot, _ := silenced(t, testenv.Mini(t))
 	const callers, calls, size = 100, 20, 16 << 10
 	storm := func() (heap int64, goroutines int) {
 		var wg sync.WaitGroup
@@ -212,7 +213,7 @@ func TestHungServerCostsNoMemory(t *testing.T) {
 
 func TestSilentConnectionDoesNotHoldUpLaterCalls(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
-		slot, proxy := silenced(t, env.Addr)
+		slot, proxy := silenced(t, env)
 		for range 4 {
 			ctx, cancel := context.WithTimeout(t.Context(), 30*time.Millisecond)
 			_, err := incr.Do(ctx, slot, counter)

@@ -13,7 +13,7 @@ import (
 	"github.com/redkit/redkit/internal/script"
 )
 
-const prefix = "t:{x}:"
+const prefix = "test:{x}:"
 
 var (
 	incr = script.Write("test: Incr", `return each(function(name)

@@ -21,6 +21,7 @@ type Proxy struct {
 	listener net.Listener
 	dropNext atomic.Bool
 	silent   atomic.Bool
+	closed   atomic.Bool
 	mu       sync.Mutex
 	links    map[*link]bool
 }
@@ -84,6 +85,7 @@ func (p *Proxy) Resume() { p.silent.Store(false) }
 
 // Close ends the proxy.
 func (p *Proxy) Close() {
+	p.closed.Store(true)
 	_ = p.listener.Close()
 	p.Cut()
 }
@@ -105,6 +107,9 @@ func (l *link) close() {
 // of a Cluster or a Sentinel's master need.
 func (p *Proxy) Dial(ctx context.Context, network, addr string) (net.Conn, error) {
 	var dialer net.Dialer
+	if p.closed.Load() {
+		return nil, &net.OpError{Op: "dial", Net: network, Err: net.ErrClosed}
+	}
 	server, err := dialer.DialContext(ctx, network, addr)
 	if err != nil {
 		return nil, err

@@ -55,12 +55,16 @@ func Run(t *testing.T, test func(t *testing.T, env *Env)) {
 		t.Run(topology, func(t *testing.T) { test(t, deploy(t)) })
 		return
 	}
-	t.Run("miniredis", func(t *testing.T) {
-		mini := miniredis.RunT(t)
-		mini.SetTime(Start)
-		test(t, newEnv(t, &Env{Addr: mini.Addr(), mini: mini}))
-	})
+	t.Run("miniredis", func(t *testing.T) { test(t, Mini(t)) })
 	t.Run("redis", func(t *testing.T) { test(t, Real(t)) })
+}
+
+// Mini returns an Env on miniredis.
+func Mini(t *testing.T) *Env {
+	t.Helper()
+	mini := miniredis.RunT(t)
+	mini.SetTime(Start)
+	return newEnv(t, &Env{Addr: mini.Addr(), mini: mini})
 }
 
 // Real returns an Env on a real server, started with args.
@@ -124,6 +128,26 @@ func (e *Env) Keys() []string {
 		all = append(all, some...)
 	}
 	return all
+}
+
+// Admin runs a command on every master, with all permissions.
+func (e *Env) Admin(command ...string) {
+	e.t.Helper()
+	args := make([]any, len(command))
+	for i, word := range command {
+		args[i] = word
+	}
+	for _, node := range e.nodes {
+		require.NoError(e.t, node.Do(context.Background(), args...).Err())
+	}
+}
+
+// Unconfine is for a test that works outside Namespace on purpose. It lets the
+// clients reach every key, even where the topology has an ACL.
+func (e *Env) Unconfine() {
+	if topology == "acl" {
+		e.Admin("acl", "setuser", "app", "allkeys", "allchannels")
+	}
 }
 
 // Now returns the time that scripts see, while the clock is frozen.

@@ -19,7 +19,9 @@ func deploy(t *testing.T) *Env {
 	if topology == "cluster" {
 		c := borrowCluster(t)
 		return newEnv(t, &Env{Addr: c.Servers[0].Addr, Server: c.Servers[0], nodes: c.Nodes, client: func(o *redis.Options) redis.UniversalClient {
-			return redis.NewClusterClient(&redis.ClusterOptions{Addrs: c.Addrs(), PoolSize: o.PoolSize, ClientName: o.ClientName, Dialer: o.Dialer})
+			return redis.NewClusterClient(&redis.ClusterOptions{
+				Addrs: c.Addrs(), PoolSize: o.PoolSize, ClientName: o.ClientName, Dialer: o.Dialer, ReadTimeout: o.ReadTimeout, MaxRetries: o.MaxRetries,
+			})
 		}})
 	}
 	server := newServer(t)
@@ -30,6 +32,7 @@ func deploy(t *testing.T) *Env {
 		e.client = func(o *redis.Options) redis.UniversalClient {
 			return redis.NewFailoverClient(&redis.FailoverOptions{
 				MasterName: MasterName, SentinelAddrs: []string{sentinel.Addr}, PoolSize: o.PoolSize, ClientName: o.ClientName, Dialer: o.Dialer,
+				ReadTimeout: o.ReadTimeout, MaxRetries: o.MaxRetries,
 			})
 		}
 	case "resp2":

@@ -24,7 +24,7 @@ type ear struct {
 }
 
 func listen(t *testing.T, rdb redis.UniversalClient, name string) *ear {
-	e := &ear{t: t, slot: script.NewSlot(rdb, "{"+name+"}:"), heard: make(chan []string, 100)}
+	e := &ear{t: t, slot: script.NewSlot(rdb, "test:{"+name+"}:"), heard: make(chan []string, 100)}
 	e.stop = wake.Listen(e.slot, func(topics []string) { e.heard <- topics })
 	t.Cleanup(e.stop)
 	return e
@@ -121,7 +121,7 @@ func TestOneConnectionIsHeldOnlyWhileSomeoneListens(t *testing.T) {
 func TestForbiddenChannelFailsNeitherWritesNorOtherListeners(t *testing.T) {
 	t.Parallel()
 	env := testenv.Real(t)
-	require.NoError(t, env.Client.Do(t.Context(), "acl", "setuser", "default", "resetchannels", "&{open}:*").Err())
+	require.NoError(t, env.Client.Do(t.Context(), "acl", "setuser", "default", "resetchannels", "&test:{open}:*").Err())
 	closed, open := listen(t, env.Client, "closed"), listen(t, env.Client, "open")
 	open.hears()
 	_, err := ring.Do(t.Context(), closed.slot, script.Raw("x"))

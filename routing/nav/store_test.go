@@ -11,12 +11,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/redkit/redkit"
+	"github.com/redkit/redkit/internal/instance"
 	"github.com/redkit/redkit/internal/testenv"
 	"github.com/redkit/redkit/routing/nav"
 )
 
 func open(t *testing.T, env *testenv.Env, o *nav.Options, links ...nav.Link) *nav.Store {
-	s, err := nav.New(env.Client, "site", o)
+	opts := instance.Options(o)
+	opts.Namespace = env.Namespace
+	s, err := nav.New(env.Client, "site", &opts)
 	require.NoError(t, err)
 	env.Audit(s.Schema())
 	for _, l := range links {

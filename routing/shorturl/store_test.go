@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/redkit/redkit"
+	"github.com/redkit/redkit/internal/instance"
 	"github.com/redkit/redkit/internal/testenv"
 	"github.com/redkit/redkit/routing/shorturl"
 )
@@ -22,7 +23,9 @@ import (
 const target = "https://example.com/a//b?c=d#e"
 
 func open(t *testing.T, env *testenv.Env, o *shorturl.Options, drafts ...shorturl.Draft) *shorturl.Store {
-	s, err := shorturl.New(env.Client, "links", o)
+	opts := instance.Options(o)
+	opts.Namespace = env.Namespace
+	s, err := shorturl.New(env.Client, "links", &opts)
 	require.NoError(t, err)
 	env.Audit(s.Schema())
 	for _, d := range drafts {
@@ -134,7 +137,7 @@ func TestAnExpiredLinkKeepsItsCodeAndCanReopen(t *testing.T) {
 func TestTheCapIsExactUnderRaces(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
 		s := open(t, env, nil, shorturl.Draft{URL: target, Code: "a", MaxVisits: 17})
-		other, err := shorturl.New(env.Connect(&redis.Options{}), "links", nil)
+		other, err := shorturl.New(env.Connect(&redis.Options{}), "links", &shorturl.Options{Namespace: env.Namespace})
 		require.NoError(t, err)
 		var wg sync.WaitGroup
 		var served atomic.Int64
