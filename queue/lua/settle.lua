@@ -136,15 +136,16 @@ local function promoteTenant(name, most)
   local members = call('ZRANGEBYSCORE', scheduled, '-inf', int(clock()), 'LIMIT', '0', most)
   local byPriority = {['1'] = {}, ['2'] = {}, ['3'] = {}}
   for _, member in ipairs(members) do
-    table.insert(byPriority[string.sub(member, -1)] or byPriority['2'], string.sub(member, 1, -2))
+    table.insert(byPriority[string.sub(member, -1)] or byPriority['2'], member)
   end
-  for priority, ids in pairs(byPriority) do
-    if #ids > 0 then
-      makeReady('RPUSH', priority .. name, ids)
-      for i = 1, #ids do
-        ids[i] = ids[i] .. priority
+  for priority, group in pairs(byPriority) do
+    if #group > 0 then
+      local ids = {}
+      for i = 1, #group do
+        ids[i] = string.sub(group[i], 1, -2)
       end
-      tally('scheduled', -variadic('ZREM', scheduled, ids))
+      makeReady('RPUSH', priority .. name, ids)
+      tally('scheduled', -variadic('ZREM', scheduled, group))
     end
   end
   findDue(name)
