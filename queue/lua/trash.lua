@@ -10,7 +10,15 @@ local function sweep()
       return
     end
     local key, kind, name = match(entry, '^(trash:(%l+):%S+) (%S+)$')
-    local member = key and (kind == 'ready' and call('LPOP', prefix .. key) or kind ~= 'ready' and call('ZPOPMIN', prefix .. key)[1])
+    -- A key of the wrong type counts as empty, so that it holds up no other tenant's.
+    local popped = key and redis.pcall(kind == 'ready' and 'LPOP' or 'ZPOPMIN', prefix .. key)
+    local member = popped
+    if type(popped) == 'table' then
+      member = popped[1]
+      if popped.err and not string.find(popped.err, 'WRONGTYPE') then
+        error(popped.err, 0)
+      end
+    end
     if not member then
       call('LPOP', trash)
       if call('EXISTS', trash) == 0 then
