@@ -32,6 +32,7 @@ type session struct {
 	slot     *script.Slot
 	calls    int
 	failures int       // in a row
+	refusals int       // claims that failed in a row, whatever became of the calls between
 	checked  time.Time // when Redis last said what the session holds
 	hungry   bool      // jobs may be ready
 	stopping bool      // a call has been prepared since the stop
@@ -73,6 +74,9 @@ func (s *session) run(ctx context.Context) error {
 			continue
 		}
 		s.failures = 0
+		if c.want > 0 {
+			s.refusals = 0
+		}
 		idle := s.received(c, got)
 		if c.leaving && idle {
 			return nil
@@ -176,13 +180,16 @@ func (s *session) failed(c *syncCall, err error) (over bool, result error) {
 	s.mu.Unlock()
 
 	s.failures++
+	if c.want > 0 && !errors.Is(err, redkit.ErrOutcomeUnknown) {
+		s.refusals++
+	}
 	stopping := closed(s.stop)
 	switch {
 	case errors.Is(err, errUnanswered), stopping && holding == 0 && s.failures >= lastTries:
 		return true, nil
 	case errors.Is(err, redkit.ErrConflict), errors.Is(err, redis.ErrClosed) && (holding > 0 || !stopping):
 		return true, err
-	case (stopping || s.draining) && !running && s.failures >= lastTries:
+	case (stopping || s.draining) && !running && s.failures >= lastTries, s.draining && !running && s.refusals >= lastTries:
 		return true, err
 	}
 	s.opts.Logger.Warn("queue: worker cannot reach its queue", "queue", s.slot.Prefix(), "error", err)
@@ -190,7 +197,7 @@ func (s *session) failed(c *syncCall, err error) (over bool, result error) {
 	if !stopping {
 		interrupt = s.stop
 	}
-	sleep(min(5*time.Millisecond<<min(s.failures, 8), s.interval()), interrupt)
+	sleep(min(5*time.Millisecond<<min(max(s.failures, s.refusals), 8), s.interval()), interrupt)
 	s.next.Reset(0)
 	return false, nil
 }
