@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -51,6 +52,10 @@ func (e PeriodError) Error() string {
 	return fmt.Sprintf("the clock of Redis keeps leaving the calendar period; it last read %v", e.Now)
 }
 
+// unreadable matches what Lua and Redis say when a stored value is not of the
+// form that a script wrote. Arguments are checked, so they are not the cause.
+var unreadable = regexp.MustCompile(`^(\S+: ?\d+: )*(attempt to|bad argument|cannot perform|(ERR )?(hash )?value is not an? )`)
+
 // failure is the error for one call that failed inside a script.
 func failure(message string, clock int64) error {
 	code, detail, _ := strings.Cut(message, " ")
@@ -59,6 +64,9 @@ func failure(message string, clock int64) error {
 	}
 	if kind, ok := codes[code]; ok {
 		return fmt.Errorf("%w: %s", kind, detail)
+	}
+	if unreadable.MatchString(message) {
+		return fmt.Errorf("%w: %s", errCorrupt, message)
 	}
 	return errors.New(message)
 }
