@@ -120,6 +120,12 @@ func (r *request) send(command, script string) ([]any, error) {
 		process = slot.processAndWait
 	}
 	if err := process(ctx, sent); err != nil {
+		// When a node does not answer a command that is sent once, go-redis keeps
+		// its map of the slots, and would miss a failover for up to a minute.
+		_, answered := errors.AsType[redis.Error](err)
+		if cluster, ok := slot.rdb.(interface{ ReloadState(context.Context) }); ok && !answered {
+			cluster.ReloadState(ctx)
+		}
 		return nil, err
 	}
 	return cmd.Slice()
