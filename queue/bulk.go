@@ -41,7 +41,7 @@ func (k Kind[T]) EnqueueAll(ctx context.Context, q *Queue, drafts []Draft[T]) (r
 			return results, script.Check(fmt.Sprintf("%s: draft %d", enqueueAll.Name(), i), d.body)
 		}
 		shard := q.shardOf(d.route)
-		calls[shard] = append(calls[shard], []script.Arg{d.id(shard), d.terms, d.body})
+		calls[shard] = append(calls[shard], []script.Arg{d.id(shard), d.lane, d.terms, d.body})
 		places[shard] = append(places[shard], i)
 	}
 	return results, errors.Join(q.everyShard(func(shard int) error {

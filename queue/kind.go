@@ -94,7 +94,7 @@ func (q *Queue) add(ctx context.Context, d draft) (Enqueued, error) {
 		var got Enqueued
 		err := q.checkPlace(ctx, shard, enqueue.Name(), d.body)
 		if err == nil {
-			got, err = enqueue.Do(ctx, q.writeTo(shard, d.replicas), id, d.terms, d.body)
+			got, err = enqueue.Do(ctx, q.writeTo(shard, d.replicas), id, d.lane, d.terms, d.body)
 		}
 		if err == nil {
 			return got.or(id), nil
@@ -115,9 +115,9 @@ func (e Enqueued) or(id script.Arg) Enqueued {
 
 // A draft is a job on its way to admit in lua/admit.lua.
 type draft struct {
-	route       string // what picks its shard, or "" if any will do
-	replicas    int
-	terms, body script.Arg
+	route             string // what picks its shard, or "" if any will do
+	replicas          int
+	lane, terms, body script.Arg
 }
 
 func (d draft) id(shard int) script.Arg { return script.Raw(newID(shard, len(d.body.Value()))) }
@@ -134,7 +134,8 @@ func (k Kind[T]) draft(q *Queue, payload script.Arg, t terms) draft {
 	d := draft{
 		replicas: t.replicas,
 		route:    cmp.Or(t.tenant, t.unique, t.once),
-		terms:    script.Raw(lane + " " + cmp.Or(t.at, "0") + " " + micros(t.delay).Value() + " " + held),
+		lane:     script.Raw(lane),
+		terms:    script.Raw(cmp.Or(t.at, "0") + " " + micros(t.delay).Value() + " " + held),
 		body: script.Pack(micros(t.expiry), script.Raw(lane), script.Raw(held), k.checkedName(), script.Int(t.attempts),
 			micros(t.timeout), script.Pairs("the metadata", t.meta, script.MaxBody), payload),
 	}

@@ -96,7 +96,7 @@ func (s *session) fire(ctx context.Context, e *entry, now time.Time) error {
 	pending, known := s.ticks[e]
 	if !known {
 		// The stored tick is past if it was missed. It may be another schedule's.
-		got, err := on(ctx, s.q, s.shard, tick, script.Raw(e.key), none, none, none, none, none)
+		got, err := on(ctx, s.q, s.shard, tick, script.Raw(e.key), none, none, none, none, none, none)
 		if err != nil {
 			return err
 		}
@@ -111,7 +111,7 @@ func (s *session) fire(ctx context.Context, e *entry, now time.Time) error {
 		d, report = e.draft(ctx, latest)
 		at, id, pending = script.Time("", latest), d.id(s.shard), e.schedule.next(latest)
 	}
-	got, err := on(ctx, s.q, s.shard, tick, script.Raw(e.key), script.Time("", pending), at, id, d.terms, d.body)
+	got, err := on(ctx, s.q, s.shard, tick, script.Raw(e.key), script.Time("", pending), at, id, d.lane, d.terms, d.body)
 	if report != nil {
 		report(got.result(id, err), err)
 	}

@@ -3,14 +3,14 @@
 
 local parsed, records, groups = {}, {}, {}
 
--- parseTerms reads "<lane> <time or 0> <delay> <keys>".
+-- parseTerms reads "<time or 0> <delay> <keys>".
 local function parseTerms(text)
-  local lane, at, delay, uniqueKey, onceKey, keep = match(text, '^(%S+) (%S+) (%d+) ([^,]*),?([^,]*),?(%d*)$')
+  local at, delay, uniqueKey, onceKey, keep = match(text, '^(%S+) (%d+) ([^,]*),?([^,]*),?(%d*)$')
   local start = (at == '0' and clock() or at) + delay
   at = at == '0' and int(start) or at
   -- The head is a record's first four fields: nothing lost, nothing used, the
   -- time, and no error.
-  local terms = {lane = lane, start = start, head = '1:01:0' .. #at .. ':' .. at .. '0:'}
+  local terms = {start = start, head = '1:01:0' .. #at .. ':' .. at .. '0:'}
   if keep ~= '' then
     terms.uniqueKey, terms.onceKey, terms.keep = uniqueKey ~= '' and uniqueKey, onceKey ~= '' and onceKey, keep + 0
   end
@@ -18,18 +18,20 @@ local function parseTerms(text)
   return terms
 end
 
-local function gather(i, id, terms, body)
+local function gather(i, id, lane, terms, body)
   local ready = terms.start <= clock()
-  local group = ready and groups[terms.lane]
+  local group = ready and groups[lane]
   if not group then
-    group = {lane = terms.lane, start = not ready and terms.start, ids = {}, calls = {}}
+    group = {lane = lane, start = not ready and terms.start, ids = {id}, calls = {i}}
     groups[#groups + 1] = group
     if ready then
-      groups[terms.lane] = group
+      groups[lane] = group
     end
+  else
+    local n = #group.ids + 1
+    group.ids[n], group.calls[n] = id, i
   end
-  local n, at = #group.ids + 1, #records
-  group.ids[n], group.calls[n] = id, i
+  local at = #records
   records[at + 1], records[at + 2] = id, terms.head .. body
 end
 
@@ -59,7 +61,7 @@ end
 
 -- admitKeyed stores a job that has a unique or an idempotency key, at once, so
 -- that no later call is told that it duplicates a job which then fails.
-local function admitKeyed(i, id, terms, body)
+local function admitKeyed(i, id, lane, terms, body)
   local once = terms.onceKey and prefix .. 'once:' .. terms.onceKey
   local twin = once and (call('HGET', unique, terms.onceKey) or recall(once))
   if twin then
@@ -67,7 +69,7 @@ local function admitKeyed(i, id, terms, body)
   end
   local mark
   if terms.uniqueKey then
-    twin, mark = holderOf(terms.lane, terms.uniqueKey)
+    twin, mark = holderOf(lane, terms.uniqueKey)
   end
   if twin then
     if once then
@@ -77,7 +79,7 @@ local function admitKeyed(i, id, terms, body)
     return twin
   end
   commit()
-  gather(i, id, terms, body)
+  gather(i, id, lane, terms, body)
   if commit() then
     if terms.uniqueKey then
       call('HSET', unique, terms.uniqueKey, id .. mark)
@@ -91,13 +93,13 @@ end
 
 -- admit takes the job of call i, whose body is its record from the fifth field
 -- on. It returns the id of the job that this one duplicates, or false.
-local function admit(i, id, text, body)
+local function admit(i, id, lane, text, body)
   local terms = parsed[text] or parseTerms(text)
   if not terms.keep then
-    gather(i, id, terms, body)
+    gather(i, id, lane, terms, body)
     return false
   end
-  local ok, twin = pcall(admitKeyed, i, id, terms, body)
+  local ok, twin = pcall(admitKeyed, i, id, lane, terms, body)
   if not ok then
     reject(i, twin)
   end

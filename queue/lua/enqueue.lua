@@ -1,13 +1,13 @@
 -- Stores jobs, in the order of the calls.
 --
--- Call   id, terms, body
+-- Call   id, lane, terms, body
 -- Reply  the id of the job that this one duplicates, or nil
 
 return together(function()
   checkPlace()
   for i = 1, count do
-    local at = base + 3 * i
-    reply[2 + i] = admit(i, ARGV[at - 2], ARGV[at - 1], ARGV[at])
+    local at = base + 4 * i
+    reply[2 + i] = admit(i, ARGV[at - 3], ARGV[at - 2], ARGV[at - 1], ARGV[at])
   end
   commit()
   flush()

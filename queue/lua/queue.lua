@@ -55,8 +55,10 @@ local function tenant(name)
       end
     end
     t.wasReady = t[1] + t[2] + t[3]
-    for word, n in string.gmatch(rest or '', ' (%l+)=(%d+)') do
-      t[word] = n + 0
+    if high and rest ~= '' then
+      for word, n in string.gmatch(rest, ' (%l+)=(%d+)') do
+        t[word] = n + 0
+      end
     end
   end
   tenants[name] = t
@@ -79,7 +81,7 @@ local idEnd, stamp = -11, nil
 -- makeReady puts ids at the back of a lane with RPUSH, or its front with LPUSH.
 local function makeReady(command, lane, ids)
   local t, priority = tenant(string.sub(lane, 2)), string.sub(lane, 1, 1)
-  local entries = {}
+  local entries = {false}
   stamp = stamp or format('%010d', clock() / 1e6)
   for i = 1, #ids do
     entries[i] = ids[i] .. stamp
