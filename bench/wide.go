@@ -20,7 +20,7 @@ import (
 
 const (
 	wideRound   = 60 * time.Millisecond
-	wideRecheck = 150 * time.Millisecond // each of a suspect's three further rounds
+	wideRecheck = 100 * time.Millisecond // each of a suspect's three further rounds
 	wideItems   = 1000
 )
 

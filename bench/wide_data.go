@@ -138,7 +138,10 @@ func editJSON[T any](ctx context.Context, rdb redis.Cmdable, hash, id string, ch
 
 func generate[T any](n int, item func(i int) T) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		for i := 0; i < n && yield(item(i), nil); i++ {
+		for i := range n {
+			if !yield(item(i), nil) {
+				return
+			}
 		}
 	}
 }
