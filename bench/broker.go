@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"github.com/hibiken/asynq"
 	"github.com/redis/go-redis/v9"
 
+	"github.com/redkit/redkit/keys"
 	"github.com/redkit/redkit/queue"
 )
 
@@ -23,7 +25,7 @@ type broker struct {
 	holds   func(ctx context.Context, waiting, done int) error
 }
 
-type openBroker func(redis.UniversalClient) (broker, error)
+type openBroker func(redis.UniversalClient, keys.Space) (broker, error)
 
 func payload(job int) []byte {
 	data := make([]byte, 128)
@@ -36,12 +38,13 @@ var jobKind = queue.NewKind[[]byte]("bench")
 // A redkitQueue is a queue with the client that looks at its keys.
 type redkitQueue struct {
 	*queue.Queue
-	rdb redis.UniversalClient
+	rdb    redis.UniversalClient
+	prefix string
 }
 
-func openQueue(rdb redis.UniversalClient) (redkitQueue, error) {
-	q, err := queue.New(rdb, "bench", nil)
-	return redkitQueue{q, rdb}, err
+func openQueue(rdb redis.UniversalClient, ns keys.Space) (redkitQueue, error) {
+	q, err := queue.New(rdb, "bench", &queue.Options{Namespace: ns})
+	return redkitQueue{q, rdb, ns.Sub("queue").Tagged("bench").Prefix()}, err
 }
 
 // fill adds n jobs, which go to the tenants in turn.
@@ -80,12 +83,12 @@ func (q redkitQueue) start(ctx context.Context, handlers int, handle func([]byte
 
 // holds checks the number of stored jobs and of finished ones.
 func (q redkitQueue) holds(ctx context.Context, stored, done int) error {
-	n, err := q.rdb.HLen(ctx, "queue:{bench}:jobs").Result()
+	n, err := q.rdb.HLen(ctx, q.prefix+"jobs").Result()
 	return errors.Join(err, expect("jobs", int(n), stored), q.counts(ctx, "done", done))
 }
 
 func (q redkitQueue) counts(ctx context.Context, state string, want int) error {
-	return expectCounter(state+" jobs", q.rdb.HGet(ctx, "queue:{bench}:state", state), want)
+	return expectCounter(state+" jobs", q.rdb.HGet(ctx, q.prefix+"state", state), want)
 }
 
 func expectCounter(what string, reply *redis.StringCmd, want int) error {
@@ -96,8 +99,8 @@ func expectCounter(what string, reply *redis.StringCmd, want int) error {
 	return errors.Join(reply.Err(), err, expect(what, n, want))
 }
 
-func redkitBroker(rdb redis.UniversalClient) (broker, error) {
-	q, err := openQueue(rdb)
+func redkitBroker(rdb redis.UniversalClient, ns keys.Space) (broker, error) {
+	q, err := openQueue(rdb, ns)
 	return broker{
 		enqueue: func(ctx context.Context, job int) error {
 			_, err := jobKind.Enqueue(ctx, q.Queue, payload(job))
@@ -108,15 +111,20 @@ func redkitBroker(rdb redis.UniversalClient) (broker, error) {
 	}, err
 }
 
-func asynqBroker(rdb redis.UniversalClient) (broker, error) {
+func asynqBroker(rdb redis.UniversalClient, ns keys.Space) (broker, error) {
+	if shared() {
+		return broker{}, skip("asynq writes keys that no namespace can hold, such as asynq:queues")
+	}
+	name := cmp.Or(ns.String(), "default")
+	in := asynq.Queue(name)
 	client := asynq.NewClientFromRedisClient(rdb)
 	return broker{
 		enqueue: func(ctx context.Context, job int) error {
-			_, err := client.EnqueueContext(ctx, asynq.NewTask("bench", payload(job)))
+			_, err := client.EnqueueContext(ctx, asynq.NewTask("bench", payload(job)), in)
 			return err
 		},
 		start: func(_ context.Context, handlers int, handle func([]byte)) (func() error, error) {
-			server := asynq.NewServerFromRedisClient(rdb, asynq.Config{Concurrency: handlers, LogLevel: asynq.ErrorLevel})
+			server := asynq.NewServerFromRedisClient(rdb, asynq.Config{Concurrency: handlers, Queues: map[string]int{name: 1}, LogLevel: asynq.ErrorLevel})
 			err := server.Start(asynq.HandlerFunc(func(_ context.Context, task *asynq.Task) error {
 				handle(task.Payload())
 				return nil
@@ -127,9 +135,9 @@ func asynqBroker(rdb redis.UniversalClient) (broker, error) {
 			}, err
 		},
 		holds: func(ctx context.Context, waiting, done int) error {
-			n, err := rdb.LLen(ctx, "asynq:{default}:pending").Result()
+			n, err := rdb.LLen(ctx, "asynq:{"+name+"}:pending").Result()
 			return errors.Join(err, expect("jobs", int(n), waiting),
-				expectCounter("done jobs", rdb.Get(ctx, "asynq:{default}:processed"), done))
+				expectCounter("done jobs", rdb.Get(ctx, "asynq:{"+name+"}:processed"), done))
 		},
 	}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -14,6 +15,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/redkit/redkit/chatwall"
+	"github.com/redkit/redkit/keys"
 )
 
 const (
@@ -31,8 +33,10 @@ type chat struct {
 	close  func() // if it has connections of its own
 }
 
+type openChat func(redis.UniversalClient, keys.Space) (chat, error)
+
 func chatwallRows() []row {
-	return []row{
+	return slices.Concat([]row{
 		{name: "Post, 100 walls", callers: 64, sides: []side{
 			{name: "redkit", start: posting(redkitChat)}, {"centrifuge", 2, posting(centrifugeChat)},
 		}},
@@ -46,7 +50,12 @@ func chatwallRows() []row {
 		{name: "Recent(50), 100 walls, 1 in 5 posts first", callers: 64, sides: []side{
 			{name: "redkit", start: reading(redkitChat, 0.2)}, {"centrifuge", 3, reading(centrifugeChat, 0.2)}, {"recipe", 1.2, reading(recipeChat, 0.2)},
 		}},
-	}
+		{name: "Recent(50), 100 walls", callers: 1, sides: []side{
+			{name: "redkit", start: reading(redkitChat, 0)}, {"centrifuge", 0.8, reading(centrifugeChat, 0)}, {"recipe", 1.3, reading(recipeChat, 0)},
+		}},
+	},
+		delayed("Post, 100 walls", side{name: "redkit", start: posting(redkitChat)}, side{name: "centrifuge", start: posting(centrifugeChat)}),
+		delayed("Recent(50), 100 walls", side{name: "redkit", start: reading(redkitChat, 0)}, side{name: "centrifuge", start: reading(centrifugeChat, 0)}))
 }
 
 // wallOf picks a wall by an author's last two digits.
@@ -73,9 +82,9 @@ func (c chat) holds(want func(calls int) int) func(context.Context, int) error {
 	}
 }
 
-func posting(open func(*redis.Client) (chat, error)) func(context.Context, *redis.Client) (work, error) {
-	return func(_ context.Context, rdb *redis.Client) (work, error) {
-		c, err := open(rdb)
+func posting(open openChat) starter {
+	return func(_ context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
+		c, err := open(rdb, ns)
 		return work{
 			do:     func(ctx context.Context, author string) error { return c.post(ctx, wallOf(author), author) },
 			verify: c.holds(func(calls int) int { return calls }),
@@ -84,11 +93,11 @@ func posting(open func(*redis.Client) (chat, error)) func(context.Context, *redi
 }
 
 // reading reads full walls. The given share of the calls posts first.
-func reading(open func(*redis.Client) (chat, error), share float64) func(context.Context, *redis.Client) (work, error) {
-	return func(ctx context.Context, rdb *redis.Client) (work, error) {
-		c, err := open(rdb)
-		for i := 0; err == nil && i < len(names); i++ {
-			err = c.post(ctx, wallOf(names[i]), names[i])
+func reading(open openChat, share float64) starter {
+	return func(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
+		c, err := open(rdb, ns)
+		if err == nil {
+			err = forNames(func(_ int, name string) error { return c.post(ctx, wallOf(name), name) })
 		}
 		var added atomic.Int64
 		return work{
@@ -107,8 +116,8 @@ func reading(open func(*redis.Client) (chat, error), share float64) func(context
 	}
 }
 
-func redkitChat(rdb *redis.Client) (chat, error) {
-	store, err := chatwall.New(rdb, "forum", nil)
+func redkitChat(rdb redis.UniversalClient, ns keys.Space) (chat, error) {
+	store, err := chatwall.New(rdb, "forum", &chatwall.Options{Namespace: ns})
 	return chat{
 		post: func(ctx context.Context, wall, author string) error {
 			_, err := store.Post(ctx, wall, chatwall.Draft{Author: author, Body: postBody})
@@ -119,22 +128,28 @@ func redkitChat(rdb *redis.Client) (chat, error) {
 			return len(posts), err
 		},
 		count: func(ctx context.Context, wall string) (int, error) {
-			n, err := rdb.ZCard(ctx, "chatwall:{forum}:wall:"+wall).Result()
-			return int(n), err
+			return store.Count(ctx, wall)
 		},
 	}, err
 }
 
-func centrifugeChat(rdb *redis.Client) (chat, error) {
+func centrifugeChat(rdb redis.UniversalClient, ns keys.Space) (chat, error) {
 	node, err := centrifuge.New(centrifuge.Config{})
 	if err != nil {
 		return chat{}, err
 	}
-	shard, err := centrifuge.NewRedisShard(node, centrifuge.RedisShardConfig{Address: rdb.Options().Addr})
+	client, err := plainClient(rdb)
 	if err != nil {
 		return chat{}, err
 	}
-	broker, err := centrifuge.NewRedisBroker(node, centrifuge.RedisBrokerConfig{Shards: []*centrifuge.RedisShard{shard}})
+	o := client.Options()
+	shard, err := centrifuge.NewRedisShard(node, centrifuge.RedisShardConfig{
+		Address: o.Addr, User: o.Username, Password: o.Password, DB: o.DB, TLSConfig: o.TLSConfig,
+	})
+	if err != nil {
+		return chat{}, err
+	}
+	broker, err := centrifuge.NewRedisBroker(node, centrifuge.RedisBrokerConfig{Prefix: ns.Key("centrifuge"), Shards: []*centrifuge.RedisShard{shard}})
 	if err != nil {
 		return chat{}, err
 	}
@@ -166,10 +181,11 @@ type recipePost struct {
 
 // recipeChat keeps JSON in a hash, under ids from a counter, and each wall as a
 // sorted set of ids.
-func recipeChat(rdb *redis.Client) (chat, error) {
+func recipeChat(rdb redis.UniversalClient, ns keys.Space) (chat, error) {
+	prefix, counter, posts := ns.Prefix(), ns.Key("ids"), ns.Key("posts")
 	return chat{
 		post: func(ctx context.Context, wall, author string) error {
-			id, err := rdb.Incr(ctx, "ids").Result()
+			id, err := rdb.Incr(ctx, counter).Result()
 			if err != nil {
 				return err
 			}
@@ -178,24 +194,24 @@ func recipeChat(rdb *redis.Client) (chat, error) {
 				return err
 			}
 			_, err = rdb.TxPipelined(ctx, func(tx redis.Pipeliner) error {
-				tx.HSet(ctx, "posts", id, record)
-				tx.ZAdd(ctx, wall, redis.Z{Score: float64(id), Member: id})
-				tx.Publish(ctx, wall, record)
+				tx.HSet(ctx, posts, id, record)
+				tx.ZAdd(ctx, prefix+wall, redis.Z{Score: float64(id), Member: id})
+				tx.Publish(ctx, prefix+wall, record)
 				return nil
 			})
 			return err
 		},
 		// The records stay undecoded, which favours the recipe.
 		recent: func(ctx context.Context, wall string) (int, error) {
-			ids, err := rdb.ZRange(ctx, wall, -wallPage, -1).Result()
+			ids, err := rdb.ZRange(ctx, prefix+wall, -wallPage, -1).Result()
 			if err != nil {
 				return 0, err
 			}
-			records, err := rdb.HMGet(ctx, "posts", ids...).Result()
+			records, err := rdb.HMGet(ctx, posts, ids...).Result()
 			return len(records), err
 		},
 		count: func(ctx context.Context, wall string) (int, error) {
-			n, err := rdb.ZCard(ctx, wall).Result()
+			n, err := rdb.ZCard(ctx, prefix+wall).Result()
 			return int(n), err
 		},
 	}, nil

@@ -18,8 +18,8 @@ func chatwallFigures() []figure {
 	return []figure{
 		{name: "Post to delivery, p50, watchers: 1", unit: "ms", target: 5, redkit: deliveryLatency(1)},
 		{name: "Post to last delivery, p50, watchers: 10000", unit: "ms", target: 100, redkit: deliveryLatency(10_000)},
-		{name: "Idle calls, watched walls: 1", unit: "calls/s", target: 1.5, redkit: idleWatchers(1)},
-		{name: "Idle calls, watched walls: 10000", unit: "calls/s", target: 1.5, redkit: idleWatchers(10_000)},
+		{name: "Idle calls, watched walls: 1", unit: "calls/s", target: 1.5, once: true, redkit: idleWatchers(1)},
+		{name: "Idle calls, watched walls: 10000", unit: "calls/s", target: 1.5, once: true, redkit: idleWatchers(10_000)},
 	}
 }
 
@@ -52,7 +52,7 @@ func (a *audience) post(ctx context.Context) (time.Duration, error) {
 // watched takes a reading once every watcher has had a first post.
 func watched(watchers, walls int, read func(context.Context, *redis.Client, *audience) (float64, error)) gauge {
 	return func(ctx context.Context, rdb *redis.Client) (float64, error) {
-		store, err := chatwall.New(rdb, "forum", nil)
+		store, err := chatwall.New(rdb, "forum", &chatwall.Options{Namespace: root})
 		if err != nil {
 			return 0, err
 		}

@@ -30,20 +30,22 @@ type crowdedQueue struct{}
 
 func (crowdedQueue) String() string { return "Dashboard and bulk actions, 1,000,000 jobs" }
 
-func (c crowdedQueue) run(ctx context.Context, addr string) error {
-	rdb := redis.NewClient(&redis.Options{Addr: addr, ReadTimeout: figureTimeout})
+func (crowdedQueue) run(ctx context.Context, out *sheet) error {
+	if shared() {
+		return skipLarge
+	}
+	rdb := patientClient()
 	defer func() { _ = rdb.Close() }()
-	q, err := openQueue(rdb)
-	if err = errors.Join(err, rdb.FlushAll(ctx).Err()); err != nil {
+	q, err := openQueue(rdb, root)
+	if err = errors.Join(err, empty(ctx)); err != nil {
 		return err
 	}
 	stop, err := fillCrowd(ctx, q.Queue)
 	if err != nil {
 		return err
 	}
-	fmt.Printf("\n%s, 10,000 tenants\n", c)
-	if err = timePages(ctx, rdb, q.Queue); err == nil {
-		err = timeBulk(ctx, rdb, q.Queue)
+	if err = timePages(ctx, rdb, q.Queue, out); err == nil {
+		err = timeBulk(ctx, rdb, q.Queue, out)
 	}
 	return errors.Join(err, stop())
 }
@@ -95,7 +97,7 @@ func fillCrowd(ctx context.Context, q *queue.Queue) (stop func() error, err erro
 }
 
 // timeBulk reads the longest script of each bulk action once, as it uses up its jobs.
-func timeBulk(ctx context.Context, rdb *redis.Client, q *queue.Queue) error {
+func timeBulk(ctx context.Context, rdb *redis.Client, q *queue.Queue, out *sheet) error {
 	for _, action := range []struct {
 		name  string
 		do    func(context.Context) (int, error)
@@ -113,7 +115,7 @@ func timeBulk(ctx context.Context, rdb *redis.Client, q *queue.Queue) error {
 		if err != nil || n < action.least {
 			return errors.Join(err, fmt.Errorf("%s took %d jobs, want at least %d", action.name, n, action.least))
 		}
-		reportLimit(fmt.Sprintf("Longest script, %s of %d", action.name, n), 10, longest)
+		out.limit(fmt.Sprintf("Longest script, %s of %d", action.name, n), 10, longest)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,12 +43,12 @@ func dashboardPages(ctx context.Context, q *queue.Queue) ([]dashboardPage, error
 
 // timePages renders each page once a round. Each has a new dashboard, so that
 // nothing is remembered from the one before.
-func timePages(ctx context.Context, rdb *redis.Client, q *queue.Queue) error {
+func timePages(ctx context.Context, rdb *redis.Client, q *queue.Queue, out *sheet) error {
 	pages, err := dashboardPages(ctx, q)
 	if err != nil {
 		return err
 	}
-	var scripts []float64
+	var scripts, slowest []float64
 	for _, page := range pages {
 		var times []float64
 		longest, err := longestScript(ctx, rdb, func() error {
@@ -63,10 +64,11 @@ func timePages(ctx context.Context, rdb *redis.Client, q *queue.Queue) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", page.name, err)
 		}
-		reportLimit("Page: "+page.name, 100, times...)
+		slowest = append(slowest, slices.Max(times))
 		scripts = append(scripts, longest)
 	}
-	reportLimit("Longest script of a page", 10, scripts...)
+	out.limit(fmt.Sprintf("Slowest of %d dashboard pages, 1,000,000 jobs", len(pages)), 100, slowest...)
+	out.limit("Longest script of a dashboard page", 10, scripts...)
 	return nil
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -18,9 +19,10 @@ type gauge func(ctx context.Context, rdb *redis.Client) (float64, error)
 
 // A figure is a row that reads one number, such as a latency or a size. With a
 // peer, redkit's median should be target times as good as the peer's. Without
-// one, target is a limit that every round should keep.
+// one, target is a limit that every round should stay under.
 type figure struct {
 	name, unit string
+	once       bool // slow to take and steady, so it has one round
 	higher     bool // more is better
 	target     float64
 	redkit     gauge
@@ -30,43 +32,57 @@ type figure struct {
 
 func (f figure) String() string { return f.name }
 
-func (f figure) run(ctx context.Context, addr string) error {
-	names, gauges := []string{"redkit"}, []gauge{f.redkit}
-	if f.peerGauge != nil {
-		names, gauges = append(names, f.peer), append(gauges, f.peerGauge)
-	}
-	readings, err := alternate(ctx, addr, names, func(i int, rdb *redis.Client) (float64, error) {
-		ctx, cancel := context.WithTimeout(ctx, figureTimeout)
-		defer cancel()
-		return gauges[i](ctx, rdb)
-	})
-	if err != nil {
-		return err
-	}
-	for _, side := range readings {
-		slices.Sort(side)
-	}
-	f.report(names, readings)
-	return nil
-}
-
-// judge compares each side's sorted readings with the target.
-func (f figure) judge(readings [][]float64) string {
-	own := readings[0]
-	switch {
-	case len(readings) > 1:
-		ratio := median(readings[1]) / median(own)
-		if f.higher {
-			ratio = 1 / ratio
-		}
-		return fmt.Sprintf("%.2fx, target %vx: %s", ratio, f.target, verdict(ratio >= f.target))
-	case f.higher:
-		return fmt.Sprintf("at least %v: %s", f.target, verdict(own[0] >= f.target))
-	default:
-		return fmt.Sprintf("at most %v: %s", f.target, verdict(own[len(own)-1] <= f.target))
-	}
-}
-
 func median[T any](sorted []T) T { return sorted[len(sorted)/2] }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+func (f figure) run(ctx context.Context, out *sheet) error {
+	e := entry{Name: f.name, Unit: f.unit, Sides: []measure{{Name: "redkit"}}}
+	gauges := []gauge{f.redkit}
+	if f.peerGauge != nil {
+		e.Sides, gauges = append(e.Sides, measure{Name: f.peer}), append(gauges, f.peerGauge)
+	}
+	n := *rounds
+	if f.once {
+		n = 1
+	}
+	values := make([][]float64, len(gauges))
+	for range n {
+		for i, g := range gauges {
+			value, err := g.read(ctx)
+			if reason, ok := errors.AsType[skip](err); ok && i > 0 {
+				e.Sides[i].Skipped = string(reason)
+			} else if err != nil {
+				return fmt.Errorf("%s: %w", e.Sides[i].Name, err)
+			}
+			values[i] = append(values[i], value)
+		}
+	}
+	for i := range values {
+		slices.Sort(values[i])
+		e.Sides[i].Value = median(values[i])
+	}
+	switch own, last := &e.Sides[0], &e.Sides[len(gauges)-1]; {
+	case own == last:
+		own.limit(f.target, slices.Max(values[0]))
+	case last.Skipped != "":
+	case f.higher:
+		last.compare(own.Value/last.Value, f.target)
+	default:
+		last.compare(last.Value/own.Value, f.target)
+	}
+	out.add(e)
+	return nil
+}
+
+// read takes a reading with no keys and a new client.
+func (g gauge) read(ctx context.Context) (float64, error) {
+	if err := empty(ctx); err != nil {
+		return 0, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, figureTimeout)
+	defer cancel()
+	rdb := connect(endpoint.Addr)
+	defer func() { _ = rdb.Close() }()
+	return g(ctx, rdb)
+}

@@ -7,17 +7,12 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/redkit/redkit"
+	"github.com/redkit/redkit/keys"
 	"github.com/redkit/redkit/leaderboard"
 )
 
-func leaderboardRows() []row {
-	return []row{{name: "Board.Incr", callers: 64, sides: []side{
-		{name: "redkit", start: plain(redkitIncr)}, {"ZINCRBY", 4, plain(zincrby)}, {"ZINCRBY, auto", 1.2, auto(zincrby)},
-	}}}
-}
-
-func redkitIncr(_ context.Context, rdb redis.UniversalClient) (work, error) {
-	board, err := leaderboard.New(rdb, "popular", nil)
+func redkitIncr(_ context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
+	board, err := leaderboard.New(rdb, "popular", &leaderboard.Options{Namespace: ns})
 	return work{
 		do: func(ctx context.Context, member string) error {
 			_, err := board.Incr(ctx, member, 1)
@@ -33,15 +28,24 @@ func redkitIncr(_ context.Context, rdb redis.UniversalClient) (work, error) {
 	}, err
 }
 
-func zincrby(_ context.Context, rdb redis.UniversalClient) (work, error) {
+func zincrby(_ context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
+	key := ns.Key("popular")
 	return work{
-		do: func(ctx context.Context, member string) error { return rdb.ZIncrBy(ctx, "popular", 1, member).Err() },
+		do: func(ctx context.Context, member string) error { return rdb.ZIncrBy(ctx, key, 1, member).Err() },
 		verify: addsUp(func(ctx context.Context, member string) (int, error) {
-			score, err := rdb.ZScore(ctx, "popular", member).Result()
+			score, err := rdb.ZScore(ctx, key, member).Result()
 			if errors.Is(err, redis.Nil) {
 				return 0, nil
 			}
 			return int(score), err
 		}),
 	}, nil
+}
+
+func leaderboardRows() []row {
+	own := side{name: "redkit", start: redkitIncr}
+	return append([]row{
+		{name: "Board.Incr", callers: 64, sides: []side{own, {"ZINCRBY", 4, zincrby}, {"ZINCRBY, auto", 1.2, auto(zincrby)}}},
+		{name: "Board.Incr", callers: 1, sides: []side{own, {"ZINCRBY", 0.6, zincrby}}},
+	}, delayed("Board.Incr", own, side{name: "ZINCRBY", start: zincrby})...)
 }

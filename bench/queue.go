@@ -9,6 +9,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/redkit/redkit/keys"
 	"github.com/redkit/redkit/queue"
 )
 
@@ -23,15 +24,15 @@ const (
 )
 
 func queueRows() []row {
-	own := side{name: "redkit", start: plain(enqueuing(redkitBroker))}
+	own := side{name: "redkit", start: enqueuing(redkitBroker)}
 	peer := enqueuing(asynqBroker)
-	peers := []side{{"asynq", 4, plain(peer)}, {"asynq, auto", 2.5, auto(peer)}}
-	return []row{
+	peers := []side{{"asynq", 4, peer}, {"asynq, auto", 2.5, auto(peer)}}
+	return append([]row{
 		{name: "Enqueue", callers: 64, sides: append([]side{own}, peers...)},
-		{name: "Enqueue", callers: 1, sides: []side{own, {"asynq", 0.8, plain(peer)}}},
+		{name: "Enqueue", callers: 1, sides: []side{own, {"asynq", 0.8, peer}}},
 		// asynq has no tenants, and keeps to its one queue.
-		{name: "Enqueue, 10,000 tenants", callers: 64, sides: append([]side{{name: "redkit", start: plain(tenantEnqueue)}}, peers...)},
-	}
+		{name: "Enqueue, 10,000 tenants", callers: 64, sides: append([]side{{name: "redkit", start: tenantEnqueue}}, peers...)},
+	}, delayed("Enqueue", own, peers[0])...)
 }
 
 func queueFigures() []figure {
@@ -40,28 +41,28 @@ func queueFigures() []figure {
 			redkit: backlog(redkitBroker, 64), peer: "asynq", peerGauge: backlog(asynqBroker, 64)},
 		{name: "Backlog, 10 handlers", unit: "jobs/s", higher: true, target: 4,
 			redkit: backlog(redkitBroker, 10), peer: "asynq", peerGauge: backlog(asynqBroker, 10)},
-		{name: "Idle worker, enqueue to start, p99", unit: "ms", target: 100,
+		{name: "Idle worker, enqueue to start, p99", unit: "ms", target: 100, once: true,
 			redkit: startLatency(redkitBroker, 99), peer: "asynq, p50", peerGauge: startLatency(asynqBroker, 50)},
-		{name: "Memory per waiting job", unit: "bytes", target: 2,
+		{name: "Memory per waiting job", unit: "bytes", target: 2, once: true,
 			redkit: jobMemory(redkitBroker), peer: "asynq", peerGauge: jobMemory(asynqBroker)},
-		{name: "Scheduled job, latest start", unit: "ms", target: 50, redkit: lateness},
+		{name: "Scheduled job, latest start", unit: "ms", target: 50, once: true, redkit: lateness},
 	}
 	for _, tenants := range []int{1, 10_000} {
 		all = append(all,
-			figure{name: fmt.Sprint("Idle calls, scheduled tenants: ", tenants), unit: "calls/s", target: 1.5, redkit: idleCalls(tenants, false)},
-			figure{name: fmt.Sprint("Idle calls, paused tenants: ", tenants), unit: "calls/s", target: 1.5, redkit: idleCalls(tenants, true)})
+			figure{name: fmt.Sprint("Idle calls, scheduled tenants: ", tenants), unit: "calls/s", target: 1.5, once: true, redkit: idleCalls(tenants, false)},
+			figure{name: fmt.Sprint("Idle calls, paused tenants: ", tenants), unit: "calls/s", target: 1.5, once: true, redkit: idleCalls(tenants, true)})
 	}
 	for _, tenants := range []int{1, 1000} {
 		all = append(all,
-			figure{name: fmt.Sprint("Longest script, 50,000 due, tenants: ", tenants), unit: "ms", target: 10, redkit: fallingDue(tenants)},
-			figure{name: fmt.Sprint("Longest script, 50,000 expire, tenants: ", tenants), unit: "ms", target: 10, redkit: expiring(tenants)})
+			figure{name: fmt.Sprint("Longest script, 50,000 due, tenants: ", tenants), unit: "ms", target: 10, once: true, redkit: fallingDue(tenants)},
+			figure{name: fmt.Sprint("Longest script, 50,000 expire, tenants: ", tenants), unit: "ms", target: 10, once: true, redkit: expiring(tenants)})
 	}
 	return all
 }
 
-func enqueuing(open openBroker) func(context.Context, redis.UniversalClient) (work, error) {
-	return func(_ context.Context, rdb redis.UniversalClient) (work, error) {
-		b, err := open(rdb)
+func enqueuing(open openBroker) starter {
+	return func(_ context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
+		b, err := open(rdb, ns)
 		return work{
 			do:     func(ctx context.Context, _ string) error { return b.enqueue(ctx, 0) },
 			verify: func(ctx context.Context, calls int) error { return b.holds(ctx, calls, 0) },
@@ -69,8 +70,8 @@ func enqueuing(open openBroker) func(context.Context, redis.UniversalClient) (wo
 	}
 }
 
-func tenantEnqueue(_ context.Context, rdb redis.UniversalClient) (work, error) {
-	q, err := openQueue(rdb)
+func tenantEnqueue(_ context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
+	q, err := openQueue(rdb, ns)
 	return work{
 		do: func(ctx context.Context, tenant string) error {
 			_, err := jobKind.Enqueue(ctx, q.Queue, payload(0), queue.ForTenant(tenant))
@@ -92,7 +93,7 @@ func (b broker) stock(ctx context.Context) error {
 // backlog times a worker up to the start of its last job, as asynq is slow to stop.
 func backlog(open openBroker, handlers int) gauge {
 	return func(ctx context.Context, rdb *redis.Client) (float64, error) {
-		b, err := open(rdb)
+		b, err := open(rdb, root)
 		if err == nil {
 			err = b.stock(ctx)
 		}
@@ -111,7 +112,7 @@ func backlog(open openBroker, handlers int) gauge {
 
 func jobMemory(open openBroker) gauge {
 	return func(ctx context.Context, rdb *redis.Client) (float64, error) {
-		b, err := open(rdb)
+		b, err := open(rdb, root)
 		if err != nil {
 			return 0, err
 		}
@@ -152,7 +153,7 @@ func (b broker) trickle(ctx context.Context, add func(job int) (time.Time, error
 
 func startLatency(open openBroker, percentile int) gauge {
 	return func(ctx context.Context, rdb *redis.Client) (float64, error) {
-		b, err := open(rdb)
+		b, err := open(rdb, root)
 		if err != nil {
 			return 0, err
 		}
@@ -170,7 +171,7 @@ func startLatency(open openBroker, percentile int) gauge {
 // lateness schedules jobs up to 2.5 s ahead and out of order, so that some fall
 // due before the time that the worker is waiting for, and some after its next poll.
 func lateness(ctx context.Context, rdb *redis.Client) (float64, error) {
-	q, err := openQueue(rdb)
+	q, err := openQueue(rdb, root)
 	if err != nil {
 		return 0, err
 	}
@@ -188,7 +189,7 @@ func lateness(ctx context.Context, rdb *redis.Client) (float64, error) {
 // idleCalls gives each tenant one job, which is either paused or an hour away.
 func idleCalls(tenants int, paused bool) gauge {
 	return func(ctx context.Context, rdb *redis.Client) (float64, error) {
-		q, err := openQueue(rdb)
+		q, err := openQueue(rdb, root)
 		if err != nil {
 			return 0, err
 		}
@@ -217,7 +218,7 @@ func idleCalls(tenants int, paused bool) gauge {
 
 func fallingDue(tenants int) gauge {
 	return func(ctx context.Context, rdb *redis.Client) (float64, error) {
-		q, err := openQueue(rdb)
+		q, err := openQueue(rdb, root)
 		if err != nil {
 			return 0, err
 		}
@@ -232,7 +233,7 @@ func fallingDue(tenants int) gauge {
 
 func expiring(tenants int) gauge {
 	return func(ctx context.Context, rdb *redis.Client) (float64, error) {
-		q, err := openQueue(rdb)
+		q, err := openQueue(rdb, root)
 		if err != nil {
 			return 0, err
 		}
@@ -240,7 +241,7 @@ func expiring(tenants int) gauge {
 			return 0, err
 		}
 		longest, err := q.workFlood(ctx, rdb)
-		dead, errDead := rdb.ZCard(ctx, "queue:{bench}:dead").Result()
+		dead, errDead := rdb.ZCard(ctx, q.prefix+"dead").Result()
 		return longest, errors.Join(err, errDead, q.holds(ctx, flood, 0), expect("dead jobs", int(dead), flood))
 	}
 }

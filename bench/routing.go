@@ -8,26 +8,27 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/redkit/redkit/keys"
 	"github.com/redkit/redkit/routing"
 )
 
 var errWrongRoute = errors.New("wrong route")
 
 func routingRows() []row {
-	fresh := side{name: "redkit", start: plain(redkitLookup(0))}
-	recipe := func(target float64) side { return side{"recipe", target, plain(recipeLookup)} }
-	return []row{
+	fresh := side{name: "redkit", start: redkitLookup(0)}
+	recipe := func(target float64) side { return side{"recipe", target, recipeLookup} }
+	return append([]row{
 		{name: "Lookup", callers: 64, sides: []side{fresh, recipe(8)}},
 		{name: "Lookup", callers: 1, sides: []side{fresh, recipe(1.3)}},
 		{name: "Lookup, MaxStale", callers: 64, sides: []side{
-			{name: "redkit", start: plain(redkitLookup(time.Minute))}, {"HGETALL, cached", 4, clientCached(hgetallLookup)},
+			{name: "redkit", start: redkitLookup(time.Minute)}, {"HGETALL, cached", 4, clientCached(hgetallLookup)},
 		}},
-	}
+	}, delayed("Lookup", fresh, recipe(0))...)
 }
 
-func redkitLookup(maxStale time.Duration) func(context.Context, redis.UniversalClient) (work, error) {
-	return func(ctx context.Context, rdb redis.UniversalClient) (work, error) {
-		table, err := routing.New(rdb, "site", &routing.Options{MaxStale: maxStale})
+func redkitLookup(maxStale time.Duration) starter {
+	return func(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
+		table, err := routing.New(rdb, "site", &routing.Options{Namespace: ns, MaxStale: maxStale})
 		if err != nil {
 			return work{}, err
 		}
@@ -43,15 +44,16 @@ func redkitLookup(maxStale time.Duration) func(context.Context, redis.UniversalC
 	}
 }
 
-func routeHash(ctx context.Context, rdb redis.UniversalClient) func(int, string) error {
+func routeHash(ctx context.Context, rdb redis.UniversalClient, prefix string) func(int, string) error {
 	return func(_ int, name string) error {
-		return rdb.HSet(ctx, "route:/"+name, "handler", name, "data", storedText).Err()
+		return rdb.HSet(ctx, prefix+name, "handler", name, "data", storedText).Err()
 	}
 }
 
-func recipeLookup(ctx context.Context, rdb redis.UniversalClient) (work, error) {
-	return readWork(ctx, routeHash(ctx, rdb), func(ctx context.Context, name string) error {
-		key := "route:/" + name
+func recipeLookup(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
+	prefix := ns.Key("route") + ":/"
+	return readWork(ctx, routeHash(ctx, rdb, prefix), func(ctx context.Context, name string) error {
+		key := prefix + name
 		found, err := rdb.Exists(ctx, key).Result()
 		if err != nil {
 			return err
@@ -64,9 +66,10 @@ func recipeLookup(ctx context.Context, rdb redis.UniversalClient) (work, error) 
 	})
 }
 
-func hgetallLookup(ctx context.Context, rdb redis.UniversalClient) (work, error) {
-	return readWork(ctx, routeHash(ctx, rdb), func(ctx context.Context, name string) error {
-		got, err := rdb.HGetAll(ctx, "route:/"+name).Result()
+func hgetallLookup(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
+	prefix := ns.Key("route") + ":/"
+	return readWork(ctx, routeHash(ctx, rdb, prefix), func(ctx context.Context, name string) error {
+		got, err := rdb.HGetAll(ctx, prefix+name).Result()
 		if err == nil && (got["handler"] != name || len(got) != 2) {
 			return errWrongRoute
 		}

@@ -14,6 +14,9 @@ import (
 // longestScript returns the milliseconds of the slowest command during run.
 // Commands under 0.1 ms are not logged, so that is the least it returns.
 func longestScript(ctx context.Context, rdb *redis.Client, run func() error) (float64, error) {
+	if shared() {
+		return 0, skip("the slow log needs CONFIG SET")
+	}
 	const (
 		threshold = "slowlog-log-slower-than"
 		entries   = 1 << 20
@@ -36,6 +39,9 @@ func longestScript(ctx context.Context, rdb *redis.Client, run func() error) (fl
 
 // memoryGained returns the bytes that run adds to the server, connections aside.
 func memoryGained(ctx context.Context, rdb *redis.Client, run func() error) (float64, error) {
+	if shared() {
+		return 0, skip("other clients change the server's memory")
+	}
 	used := func() (int, error) {
 		info := rdb.InfoMap(ctx, "memory")
 		all, errAll := strconv.Atoi(info.Item("Memory", "used_memory"))
@@ -50,6 +56,9 @@ func memoryGained(ctx context.Context, rdb *redis.Client, run func() error) (flo
 
 // scriptRate returns the script calls a second that the server gets over d.
 func scriptRate(ctx context.Context, rdb *redis.Client, d time.Duration) (float64, error) {
+	if shared() {
+		return 0, skip("counting calls needs CONFIG RESETSTAT")
+	}
 	if err := errors.Join(rdb.ConfigResetStat(ctx).Err(), pause(ctx, d)); err != nil {
 		return 0, err
 	}

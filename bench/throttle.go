@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/go-redis/redis_rate/v10"
@@ -10,6 +11,7 @@ import (
 	"github.com/ulule/limiter/v3"
 	ulule "github.com/ulule/limiter/v3/drivers/store/redis"
 
+	"github.com/redkit/redkit/keys"
 	"github.com/redkit/redkit/throttle"
 )
 
@@ -23,24 +25,23 @@ const (
 var errDenied = errors.New("denied")
 
 func throttleRows() []row {
-	bucket := side{name: "redkit", start: plain(redkitAllow(throttle.TokenBucket(1, period, burst)))}
-	window := side{name: "redkit", start: plain(redkitAllow(throttle.FixedWindow(burst, period)))}
-	rate := func(target float64) side { return side{"redis_rate", target, plain(redisRate)} }
-	return []row{
+	bucket := side{name: "redkit", start: redkitAllow(throttle.TokenBucket(1, period, burst))}
+	window := side{name: "redkit", start: redkitAllow(throttle.FixedWindow(burst, period))}
+	rate := func(target float64) side { return side{"redis_rate", target, redisRate} }
+	return slices.Concat([]row{
 		{name: "Allow, token bucket", callers: 64, sides: []side{bucket, rate(4), {"redis_rate, auto", 2.5, auto(redisRate)}}},
 		{name: "Allow, token bucket", callers: 1, sides: []side{bucket, rate(0.8)}},
-		{name: "Allow, token bucket", callers: 8, delay: time.Millisecond, tail: 1.25, sides: []side{bucket, rate(0.9)}},
-		{name: "Allow, token bucket", callers: 64, delay: time.Millisecond, tail: 1.25, sides: []side{bucket, rate(2)}},
+	}, delayed("Allow, token bucket", bucket, rate(0)), []row{
 		{name: "Allow, fixed window", callers: 64, sides: []side{
-			window, {"ulule/limiter", 4, plain(ululeLimiter)}, {"ulule/limiter, auto", 2, auto(ululeLimiter)},
+			window, {"ulule/limiter", 4, ululeLimiter}, {"ulule/limiter, auto", 2, auto(ululeLimiter)},
 		}},
-		{name: "Allow, fixed window", callers: 1, sides: []side{window, {"ulule/limiter", 0.8, plain(ululeLimiter)}}},
-	}
+		{name: "Allow, fixed window", callers: 1, sides: []side{window, {"ulule/limiter", 0.8, ululeLimiter}}},
+	}, delayed("Allow, fixed window", window, side{name: "ulule/limiter", start: ululeLimiter}))
 }
 
-func redkitAllow(p throttle.Policy) func(context.Context, redis.UniversalClient) (work, error) {
-	return func(_ context.Context, rdb redis.UniversalClient) (work, error) {
-		l, err := throttle.New(rdb, "api", p, nil)
+func redkitAllow(p throttle.Policy) starter {
+	return func(_ context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
+		l, err := throttle.New(rdb, "api", p, &throttle.Options{Namespace: ns})
 		return work{
 			do: func(ctx context.Context, key string) error {
 				got, err := l.Allow(ctx, key)
@@ -57,18 +58,19 @@ func redkitAllow(p throttle.Policy) func(context.Context, redis.UniversalClient)
 	}
 }
 
-func redisRate(_ context.Context, rdb redis.UniversalClient) (work, error) {
+func redisRate(_ context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
 	l, limit := redis_rate.NewLimiter(rdb), redis_rate.Limit{Rate: 1, Period: period, Burst: burst}
+	prefix := ns.Prefix()
 	return work{
 		do: func(ctx context.Context, key string) error {
-			got, err := l.Allow(ctx, key, limit)
+			got, err := l.Allow(ctx, prefix+key, limit)
 			if err == nil && got.Allowed != 1 {
 				return errDenied
 			}
 			return err
 		},
 		verify: addsUp(func(ctx context.Context, key string) (int, error) {
-			got, err := l.AllowN(ctx, key, limit, 0)
+			got, err := l.AllowN(ctx, prefix+key, limit, 0)
 			if err != nil {
 				return 0, err
 			}
@@ -77,8 +79,8 @@ func redisRate(_ context.Context, rdb redis.UniversalClient) (work, error) {
 	}, nil
 }
 
-func ululeLimiter(_ context.Context, rdb redis.UniversalClient) (work, error) {
-	store, err := ulule.NewStore(rdb)
+func ululeLimiter(_ context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
+	store, err := ulule.NewStoreWithOptions(rdb, limiter.StoreOptions{Prefix: ns.Key("limiter")})
 	l := limiter.New(store, limiter.Rate{Period: period, Limit: burst})
 	return work{
 		do: func(ctx context.Context, key string) error {

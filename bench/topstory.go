@@ -11,6 +11,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/redkit/redkit/keys"
 	"github.com/redkit/redkit/topstory"
 )
 
@@ -19,20 +20,20 @@ const frontPage = 8
 var storedText = strings.Repeat("x", 128)
 
 func topstoryRows() []row {
-	fresh := side{name: "redkit", start: plain(redkitHeadlines(0))}
-	recipe := func(target float64) side { return side{"recipe", target, plain(recipeHeadlines)} }
-	return []row{
+	fresh := side{name: "redkit", start: redkitHeadlines(0)}
+	recipe := func(target float64) side { return side{"recipe", target, recipeHeadlines} }
+	return append([]row{
 		{name: "Headlines(8)", callers: 64, sides: []side{fresh, recipe(15), {"recipe, auto", 4, auto(recipeHeadlines)}}},
 		{name: "Headlines(8)", callers: 1, sides: []side{fresh, recipe(1.3)}},
 		{name: "Headlines(8), MaxStale", callers: 64, sides: []side{
-			{name: "redkit", start: plain(redkitHeadlines(time.Minute))}, {"recipe, cached", 10, clientCached(recipeHeadlines)},
+			{name: "redkit", start: redkitHeadlines(time.Minute)}, {"recipe, cached", 10, clientCached(recipeHeadlines)},
 		}},
-	}
+	}, delayed("Headlines(8)", fresh, recipe(0))...)
 }
 
-func redkitHeadlines(maxStale time.Duration) func(context.Context, redis.UniversalClient) (work, error) {
-	return func(ctx context.Context, rdb redis.UniversalClient) (work, error) {
-		feed, err := topstory.New(rdb, "news", &topstory.Options{MaxStale: maxStale})
+func redkitHeadlines(maxStale time.Duration) starter {
+	return func(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
+		feed, err := topstory.New(rdb, "news", &topstory.Options{Namespace: ns, MaxStale: maxStale})
 		if err != nil {
 			return work{}, err
 		}
@@ -51,24 +52,25 @@ func redkitHeadlines(maxStale time.Duration) func(context.Context, redis.Univers
 	}
 }
 
-func recipeHeadlines(ctx context.Context, rdb redis.UniversalClient) (work, error) {
+func recipeHeadlines(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
+	headlines, urls, dates := ns.Key("headlines"), ns.Key("urls"), ns.Key("dates")
 	return readWork(ctx, func(i int, name string) error {
 		id := strconv.Itoa(i)
 		return errors.Join(
-			rdb.HSet(ctx, "headlines", id, name).Err(),
-			rdb.HSet(ctx, "urls", id, "/"+name).Err(),
-			rdb.HSet(ctx, "descriptions", id, storedText).Err(),
-			rdb.ZAdd(ctx, "dates", redis.Z{Score: float64(i), Member: id}).Err())
+			rdb.HSet(ctx, headlines, id, name).Err(),
+			rdb.HSet(ctx, urls, id, "/"+name).Err(),
+			rdb.HSet(ctx, ns.Key("descriptions"), id, storedText).Err(),
+			rdb.ZAdd(ctx, dates, redis.Z{Score: float64(i), Member: id}).Err())
 	}, func(ctx context.Context, _ string) error {
-		ids, err := rdb.ZRangeArgs(ctx, redis.ZRangeArgs{Key: "dates", Start: 0, Stop: frontPage - 1, Rev: true}).Result()
+		ids, err := rdb.ZRangeArgs(ctx, redis.ZRangeArgs{Key: dates, Start: 0, Stop: frontPage - 1, Rev: true}).Result()
 		if err != nil {
 			return err
 		}
-		got, err := rdb.HMGet(ctx, "headlines", ids...).Result()
+		got, err := rdb.HMGet(ctx, headlines, ids...).Result()
 		if err == nil && (len(got) != frontPage || got[0] != names[len(names)-1]) {
 			return fmt.Errorf("wrong headlines: %v", got)
 		}
-		return errors.Join(err, rdb.HMGet(ctx, "urls", ids...).Err())
+		return errors.Join(err, rdb.HMGet(ctx, urls, ids...).Err())
 	})
 }
 
@@ -96,20 +98,4 @@ func forNames(do func(i int, name string) error) error {
 	}
 	group.Wait()
 	return errors.Join(errs[:]...)
-}
-
-// clientCached runs a side on go-redis's client-side cache, with room for all of it.
-func clientCached(start func(context.Context, redis.UniversalClient) (work, error)) func(context.Context, *redis.Client) (work, error) {
-	return func(ctx context.Context, rdb *redis.Client) (work, error) {
-		cached := redis.NewClient(&redis.Options{
-			Addr: rdb.Options().Addr, ClientSideCacheConfig: &redis.ClientSideCacheConfig{MaxEntries: 4 * len(names)},
-		})
-		w, err := start(ctx, cached)
-		if err != nil {
-			return work{}, errors.Join(err, cached.Close())
-		}
-		return work{do: w.do, verify: func(ctx context.Context, calls int) error {
-			return errors.Join(w.verify(ctx, calls), cached.Close())
-		}}, nil
-	}
 }

@@ -30,28 +30,11 @@ type work struct {
 }
 
 type result struct {
+	calls     int
 	perSecond float64
 	p50, p99  time.Duration
 	allocs    float64       // for each operation
 	serverCPU time.Duration // for each operation
-}
-
-func (w work) time(ctx context.Context, admin *redis.Client, callers int) (result, error) {
-	warmUp, err := w.repeat(ctx, callers, *span/10)
-	if err != nil {
-		return result{}, err
-	}
-	got, err := observe(ctx, admin, func() ([]time.Duration, int, error) {
-		latencies, err := w.repeat(ctx, callers, *span)
-		if err == nil {
-			warmUp = append(warmUp, latencies...)
-		}
-		return latencies, len(latencies), err
-	})
-	if err != nil {
-		return result{}, err
-	}
-	return got, w.verify(ctx, len(warmUp))
 }
 
 // observe times run, which returns its latencies and its number of operations.
@@ -69,6 +52,7 @@ func observe(ctx context.Context, admin *redis.Client, run func() ([]time.Durati
 		return result{}, err
 	}
 	got := result{
+		calls:     n,
 		perSecond: float64(n) / took.Seconds(),
 		allocs:    float64(after.Mallocs-before.Mallocs) / float64(n),
 		serverCPU: (cpuAfter - cpuBefore) / time.Duration(n),
