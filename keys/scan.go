@@ -55,11 +55,33 @@ func masters(ctx context.Context, rdb redis.UniversalClient) ([]redis.Cmdable, e
 		mu    sync.Mutex
 		nodes []redis.Cmdable
 	)
-	err := cluster.ForEachMaster(ctx, func(_ context.Context, node *redis.Client) error {
+	err := cluster.ForEachMaster(ctx, func(ctx context.Context, node *redis.Client) error {
+		if err := node.Ping(ctx).Err(); err != nil {
+			return err
+		}
 		mu.Lock()
 		defer mu.Unlock()
 		nodes = append(nodes, node)
 		return nil
 	})
-	return nodes, err
+	// After a failover, Redis 7.0 still lists the dead node as a master, with no slots.
+	if err != nil && !ownEverySlot(ctx, nodes) {
+		return nil, err
+	}
+	return nodes, nil
+}
+
+// ownEverySlot reports whether nodes say that they serve a whole Cluster.
+func ownEverySlot(ctx context.Context, nodes []redis.Cmdable) bool {
+	const slots = 16384
+	owned := 0
+	for _, node := range nodes {
+		id := node.ClusterMyID(ctx).Val()
+		for _, run := range node.ClusterSlots(ctx).Val() {
+			if len(run.Nodes) > 0 && run.Nodes[0].ID == id {
+				owned += run.End - run.Start + 1
+			}
+		}
+	}
+	return owned == slots
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/redkit/redkit/internal/testenv"
+	"github.com/redkit/redkit/keys"
 	"github.com/redkit/redkit/leaderboard"
 )
 
@@ -37,12 +38,12 @@ func TestSlotMigration(t *testing.T) {
 		do(t, to, "cluster", "setslot", slot, "importing", source)
 		do(t, from, "cluster", "setslot", slot, "migrating", target)
 		for first := true; ; first = false {
-			keys, err := from.ClusterGetKeysInSlot(ctx, slot, 10).Result()
+			left, err := from.ClusterGetKeysInSlot(ctx, slot, 10).Result()
 			require.NoError(t, err)
-			if len(keys) == 0 {
+			if len(left) == 0 {
 				break
 			}
-			for _, key := range keys {
+			for _, key := range left {
 				require.NoError(t, from.Migrate(ctx, host, port, key, 0, patience).Err())
 			}
 			if first {
@@ -110,6 +111,8 @@ func TestClusterFailover(t *testing.T) {
 	nodes[owner] = replica
 	for _, node := range nodes {
 		awaitText(t, "slave "+id, func() *redis.StringCmd { return node.ClusterNodes(ctx) })
+		// A replica that has not yet heard of its master's slots never takes over.
+		awaitText(t, "cluster_state:ok", func() *redis.StringCmd { return node.ClusterInfo(ctx) })
 	}
 	detectIn := func(milliseconds int) {
 		for _, node := range nodes {
@@ -128,8 +131,17 @@ func TestClusterFailover(t *testing.T) {
 	require.NoError(t, write())
 
 	s.crashAhead(c.Servers[owner], replica)
+	_, err = keys.Audit(ctx, s.rdb, namespace)
+	require.Error(t, err, "an audit must not skip a dead master that still has slots")
 	detectIn(1000)
 	awaitReplication(t, replica, "role:master")
+	for _, node := range nodes {
+		await(t, "every node to hear of the new master", func() error {
+			slots, err := node.ClusterSlots(ctx).Result()
+			stale := slices.ContainsFunc(slots, func(s redis.ClusterSlot) bool { return s.Nodes[0].ID == id })
+			return errors.Join(err, expect(!stale, "%v", slots))
+		})
+	}
 	detectIn(15_000)
 	await(t, "a client that only writes to find the new master", write)
 	s.finish()
