@@ -22,6 +22,7 @@ var files embed.FS
 var (
 	lua        = script.Files(files, "entry")
 	look       = script.Write("cache: look up", lua("look"), readEntry)
+	hits       = script.Read("cache: look up", lua("hits"), script.All(readEntry))
 	fill       = script.Write("cache: store", lua("fill"), (*script.Reply).None)
 	set        = script.Write("cache: Set", lua("set"), (*script.Reply).None)
 	invalidate = script.Write("cache: Invalidate", lua("invalidate"), (*script.Reply).None)

@@ -3,7 +3,10 @@ package cache
 import (
 	"context"
 	"errors"
+	"maps"
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/redkit/redkit/internal/instance"
@@ -21,30 +24,29 @@ const (
 
 type entry struct{ kind, body string }
 
-func readEntry(r *script.Reply) entry { return entry{r.Text(), r.Text()} }
+func readEntry(r *script.Reply) entry {
+	head, body, _ := strings.Cut(r.Text(), " ")
+	return entry{head[:min(len(head), 1)], body}
+}
 
 // health lets one read at a time try a shard that has timed out, so that the
 // others do not wait for it.
 type health struct{ silent, probing atomic.Bool }
 
-func (c *Cache[T]) look(ctx context.Context, key string, discard bool) entry {
-	h := &c.health[c.in.Shard(key)]
+// ask makes a call to a shard, within the timeout, unless the shard is silent.
+func (c *Cache[T]) ask(ctx context.Context, shard int, call func(context.Context, *script.Slot) error) (answered bool) {
+	h := &c.health[shard]
 	if h.silent.Load() {
 		if !h.probing.CompareAndSwap(false, true) {
-			return entry{kind: unreachable}
+			return false
 		}
 		defer h.probing.Store(false)
 	}
 	bounded, cancel := context.WithTimeout(ctx, c.opts.Timeout)
 	defer cancel()
-	giveBack := func(late entry) {
-		if late.kind == yourTurn {
-			c.fill(ctx, turn{key, late.body}, "", false, false)
-		}
-	}
-	e, err := look.Claim(bounded, c.in.Slot(key), giveBack, instance.AnyKey(key), script.Int(rand.Int64()), script.Bool(discard))
+	err := call(bounded, c.in.Slots[shard])
 	if err != nil && ctx.Err() != nil {
-		return e
+		return false
 	}
 	if silent := errors.Is(err, context.DeadlineExceeded); silent != h.silent.Load() {
 		h.silent.Store(silent)
@@ -52,7 +54,53 @@ func (c *Cache[T]) look(ctx context.Context, key string, discard bool) entry {
 	if err != nil {
 		c.opts.OnError(err)
 	}
+	return err == nil
+}
+
+func (c *Cache[T]) look(ctx context.Context, key string, discard bool) (e entry) {
+	giveBack := func(late entry) {
+		if late.kind == yourTurn {
+			c.fill(ctx, turn{key, late.body}, "", false, false)
+		}
+	}
+	c.ask(ctx, c.in.Shard(key), func(ctx context.Context, slot *script.Slot) (err error) {
+		e, err = look.Claim(ctx, slot, giveBack, instance.AnyKey(key), script.Int(rand.Int64()), script.Bool(discard))
+		return err
+	})
 	return e
+}
+
+// lookAll is look for each of keys. It reads the hits among several with one call
+// for each shard, and looks only at the others one by one.
+func (c *Cache[T]) lookAll(ctx context.Context, keys []string) []entry {
+	if len(keys) == 1 {
+		return []entry{c.look(ctx, keys[0], false)}
+	}
+	entries, byShard := make([]entry, len(keys)), map[int][]int{}
+	for i, key := range keys {
+		byShard[c.in.Shard(key)] = append(byShard[c.in.Shard(key)], i)
+	}
+	inParallel(slices.Collect(maps.Keys(byShard)), func(shard int) struct{} {
+		places, names := byShard[shard], make([]script.Arg, len(byShard[shard]))
+		for n, i := range places {
+			names[n] = instance.AnyKey(keys[i])
+		}
+		var got []entry
+		if c.ask(ctx, shard, func(ctx context.Context, slot *script.Slot) (err error) {
+			got, err = hits.Do(ctx, slot, script.Pack(names...))
+			return err
+		}) {
+			for n := range min(len(got), len(places)) {
+				entries[places[n]] = got[n]
+			}
+			inParallel(slices.DeleteFunc(places, func(i int) bool { return entries[i].kind == found }), func(i int) struct{} {
+				entries[i] = c.look(ctx, keys[i], false)
+				return struct{}{}
+			})
+		}
+		return struct{}{}
+	})
+	return entries
 }
 
 // fill ends a turn. It stores what was loaded, or else passes the turn on.

@@ -90,7 +90,7 @@ func (r *read[T]) round(ctx context.Context, keys []string, impatient bool) (wai
 	c := r.cache
 	var turns []turn
 	mayLoad := map[string]bool{}
-	for i, e := range inParallel(keys, func(key string) entry { return c.look(ctx, key, false) }) {
+	for i, e := range c.lookAll(ctx, keys) {
 		key := keys[i]
 		if e.kind == found {
 			value, err := decode[T](e.body)

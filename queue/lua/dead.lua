@@ -3,7 +3,7 @@ local withDead = {delete = deleteDead}
 
 -- A retried job has all its attempts again, and no expiry.
 function withDead.retry(id, name)
-  local head, rest = load(id)
+  local head, record = load(id)
   if not head or not match(head[LANE], '^[123]%S+$') then
     return 'the record is corrupt'
   elseif call('ZSCORE', prefix .. 'dead:' .. name, id) == false then
@@ -19,11 +19,11 @@ function withDead.retry(id, name)
   end
   makeReady('RPUSH', head[LANE], {id})
   head[LOST], head[USED], head[EXPIRY] = '0', '0', '0'
-  store(id, head, rest)
+  store(id, head, record)
   exhume(id, name)
   if key then
     call('HSET', unique, key, id .. mark)
   end
-  spend(25, #rest)
+  spend(25, #record)
 end
 

@@ -2,19 +2,20 @@
 -- with the fields that scripts need.
 local LOST, USED, DUE, ERROR, EXPIRY, LANE, HOLDS = 1, 2, 3, 4, 5, 6, 7
 
--- load returns the first fields of a job's record and the rest of it, or
+-- load returns the first fields of a job's record and the whole of it, or
 -- nothing if it is missing or corrupt.
 local function load(id)
   local record = call('HGET', jobs, id) or ''
   spend(10, #record)
   local ok, head = pcall(split, record, HOLDS)
   if ok and head[HOLDS] and tonumber(head[LOST]) then
-    return head, string.sub(record, #pack(head) + 1)
+    return head, record
   end
 end
 
-local function store(id, head, rest)
-  call('HSET', jobs, id, pack(head) .. rest)
+-- store replaces the first fields of a record.
+local function store(id, head, record)
+  call('HSET', jobs, id, pack(head) .. string.sub(record, #pack(split(record, HOLDS)) + 1))
 end
 
 local function free(key, id)

@@ -69,16 +69,16 @@ local function putBack(hands, id, entry, fate, delay, used, message)
     discard(id)
     return
   end
-  local head, rest
+  local head, record
   if fate ~= 'back' and fate ~= 'later' then
-    head, rest = load(id)
+    head, record = load(id)
   end
   if head and fate == 'lost' then
     head[LOST] = int(math.min(head[LOST] + 1, 9))
-    store(id, head, rest)
+    store(id, head, record)
   elseif head then
     head[USED], head[ERROR] = used, message
-    store(id, head, rest)
+    store(id, head, record)
     tally('failed', 1)
   end
   local placed = false

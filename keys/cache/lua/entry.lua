@@ -8,13 +8,19 @@
 --
 -- Settings  how long others wait for a load, how long a token lasts
 
+-- read returns an entry's kind, whether its deadline is ahead, and all of it. Go
+-- cuts the body out, since in Lua that would copy and hash it once more.
 local function read(key)
   local entry = call('GET', prefix .. key) or ''
   spend(3, #entry)
-  local _, space, kind, deadline = string.find(entry, '^([vnl])(%d+) ')
-  if space then
-    return kind, deadline + 0 > clock(), string.sub(entry, space + 1)
+  local kind, deadline = string.match(entry, '^([vnl])(%d+) ')
+  if kind then
+    return kind, deadline + 0 > clock(), entry
   end
+end
+
+local function tokenOf(entry)
+  return string.match(entry, ' (.*)')
 end
 
 local function write(key, kind, life, body)

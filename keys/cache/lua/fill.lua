@@ -4,8 +4,8 @@
 -- Call  key, token, kind, life, body
 
 return each(function(key, token, kind, life, body)
-  local stored, _, holder = read(key)
-  if stored == 'l' and holder == token then
+  local stored, _, entry = read(key)
+  if stored == 'l' and tokenOf(entry) == token then
     write(key, kind, life, body)
   end
 end)
