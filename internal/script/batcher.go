@@ -101,7 +101,8 @@ type batcher struct {
 	watching  bool
 }
 
-// join adds a call to a batch that has not been sent, and returns its place.
+// join adds a call to a batch that has not been sent, sees that the batch will be,
+// and returns the call's place in it.
 func (q *batcher) join(ctx context.Context, args []Arg) (*batch, int) {
 	size := sizeOf(args)
 	q.mu.Lock()
@@ -116,11 +117,23 @@ func (q *batcher) join(ctx context.Context, args []Arg) (*batch, int) {
 			return b, i
 		}
 	}
-	if b == nil || !b.fits(size) {
-		b = q.open(ctx, len(args))
+	if b != nil && b.fits(size) {
+		b.add(args, size)
+		return b, len(b.calls) - 1
 	}
+	b = q.open(ctx, len(args))
 	b.add(args, size)
-	return b, len(b.calls) - 1
+	if q.lanes == 0 && len(q.waiting) == 1 && q.lastSize <= 1 && ctx.Done() == nil {
+		// A lone caller that can never leave is its own lane, which saves two
+		// switches of goroutine.
+		q.lanes++
+		q.carry()
+		q.closeLane()
+	}
+	if len(q.waiting) > 0 {
+		q.dispatch()
+	}
+	return b, 0
 }
 
 // twin finds a read in b with the same arguments, or returns -1.
@@ -145,7 +158,6 @@ func (q *batcher) open(ctx context.Context, width int) *batch {
 		done:  make(chan struct{}),
 	}
 	q.waiting = append(q.waiting, b)
-	q.dispatch()
 	return b
 }
 
@@ -194,37 +206,46 @@ func (q *batcher) leave(b *batch, i int) bool {
 func (q *batcher) lane() {
 	growStack(0)
 	q.mu.Lock()
+	defer q.mu.Unlock()
 	for len(q.waiting) > 0 {
-		b := q.waiting[0]
-		q.waiting = slices.Delete(q.waiting, 0, 1)
-		q.lastSize = len(b.calls)
-		q.taken++
-		turn, alone, crowd := q.taken, q.lanes == 1 && b.waiters == 1, b.waiters > 1
-		if len(q.waiting) > 0 {
-			q.dispatch()
-		}
-		q.mu.Unlock()
-
-		start := time.Now()
-		answered := q.run(b)
-		took := time.Since(start)
-		close(b.done)
-		if crowd {
-			// The callers just woken often call again. Let them join the next batch.
-			runtime.Gosched()
-		}
-
-		q.mu.Lock()
-		if turn <= q.stuckAt && q.stuck > 0 {
-			q.stuck--
-		}
-		if answered {
-			q.observe(took, alone)
-		}
+		q.carry()
 	}
+	q.closeLane()
+}
+
+func (q *batcher) closeLane() {
 	q.lanes--
 	q.stuck = min(q.stuck, q.lanes)
+}
+
+// carry sends the first waiting batch, and lets go of the mutex meanwhile.
+func (q *batcher) carry() {
+	b := q.waiting[0]
+	q.waiting = slices.Delete(q.waiting, 0, 1)
+	q.lastSize = len(b.calls)
+	q.taken++
+	turn, alone, crowd := q.taken, q.lanes == 1 && b.waiters == 1, b.waiters > 1
+	if len(q.waiting) > 0 {
+		q.dispatch()
+	}
 	q.mu.Unlock()
+
+	start := time.Now()
+	answered := q.run(b)
+	took := time.Since(start)
+	close(b.done)
+	if crowd {
+		// The callers just woken often call again. Let them join the next batch.
+		runtime.Gosched()
+	}
+
+	q.mu.Lock()
+	if turn <= q.stuckAt && q.stuck > 0 {
+		q.stuck--
+	}
+	if answered {
+		q.observe(took, alone)
+	}
 }
 
 // observe keeps the estimate of the round trip. Only a call that ran alone can

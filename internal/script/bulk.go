@@ -54,5 +54,6 @@ func (q *batcher) joinAll(ctx context.Context, calls [][]Arg) (b *batch, n int) 
 		}
 		b.add(args, size)
 	}
+	q.dispatch()
 	return b, len(b.calls)
 }
