@@ -109,7 +109,7 @@ func wideBoard(d *wideData) (func(context.Context) error, []wideCall) {
 				return d.rdb.ZIncrBy(x, wideScores, 1, x.key).Err()
 			}},
 		{"VotesBy", byKey,
-			func(x *turn) error { return nonEmpty(b.VotesBy(x, x.user, d.page(x, ""))) },
+			func(x *turn) error { return errOf(b.VotesBy(x, x.user, d.page(x, ""))) },
 			func(x *turn) error { return d.rdb.HMGet(x, "{p}:by:"+x.user, d.page(x, "")...).Err() }},
 	}
 }

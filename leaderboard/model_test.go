@@ -165,8 +165,8 @@ func TestEveryReadMatchesASortedSlice(t *testing.T) {
 				}
 				votes, err := b.VotesBy(t.Context(), "x", testenv.OddIDs)
 				require.NoError(t, err)
-				for i, member := range testenv.OddIDs {
-					require.Equal(t, m.votes[[2]string{member, "x"}], votes[i])
+				for _, member := range testenv.OddIDs {
+					require.Equal(t, m.votes[[2]string{member, "x"}], votes[member])
 					require.NoError(t, b.Remove(t.Context(), member))
 				}
 				require.Empty(t, env.Keys())

@@ -38,8 +38,18 @@ func (b *Board) Vote(ctx context.Context, member, voter string, v int) (VoteResu
 	})
 }
 
-// VotesBy returns the vote that voter has on each of up to 1,000 members: 1, -1,
-// or 0 for none.
-func (b *Board) VotesBy(ctx context.Context, voter string, members []string) ([]int, error) {
-	return boardVotesBy.Do(ctx, b.slot, script.ID("voter", voter), boardMembers(members, keys.Escape))
+// VotesBy returns the vote that voter has on each of up to 1,000 members: 1 or
+// -1. Members with none are left out.
+func (b *Board) VotesBy(ctx context.Context, voter string, members []string) (map[string]int, error) {
+	values, err := boardVotesBy.Do(ctx, b.slot, script.ID("voter", voter), boardMembers(members, keys.Escape))
+	if err != nil {
+		return nil, err
+	}
+	votes := map[string]int{}
+	for i := range min(len(values), len(members)) {
+		if values[i] != 0 {
+			votes[members[i]] = values[i]
+		}
+	}
+	return votes, nil
 }

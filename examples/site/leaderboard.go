@@ -93,7 +93,7 @@ func (s *site) ballot(w http.ResponseWriter, r *http.Request, id string, f *form
 	if err := errors.Join(errVotes, errOwn, errRating, errStars, errRead); err != nil {
 		return ballot{}, err
 	}
-	return ballot{int(entries[0].Score), own[0] > 0, r.URL.Query().Get("vote"), rating, int(stars[id]), f}, nil
+	return ballot{int(entries[0].Score), own[id] > 0, r.URL.Query().Get("vote"), rating, int(stars[id]), f}, nil
 }
 
 // charts are the three lists of tips.
