@@ -21,7 +21,7 @@ func routingRows() []row {
 		{name: "Lookup", callers: 64, sides: []side{fresh, recipe(8)}},
 		{name: "Lookup", callers: 1, sides: []side{fresh, recipe(1.3)}},
 		{name: "Lookup, MaxStale", callers: 64, sides: []side{
-			{name: "redkit", start: redkitLookup(time.Minute)}, {"HGETALL, cached", 4, clientCached(hgetallLookup)},
+			{name: "redkit", start: warmed(redkitLookup(time.Minute))}, {"HGETALL, cached", 4, clientCached(hgetallLookup)},
 		}},
 	}, delayed("Lookup", fresh, recipe(0))...)
 }
@@ -32,7 +32,7 @@ func redkitLookup(maxStale time.Duration) starter {
 		if err != nil {
 			return work{}, err
 		}
-		return readWork(ctx, func(_ int, name string) error {
+		return readWork(func(_ int, name string) error {
 			return table.Set(ctx, "/"+name, routing.Route{Handler: name, Params: map[string]string{"data": storedText}})
 		}, func(ctx context.Context, name string) error {
 			got, err := table.Lookup(ctx, "/"+name)
@@ -52,7 +52,7 @@ func routeHash(ctx context.Context, rdb redis.UniversalClient, prefix string) fu
 
 func recipeLookup(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
 	prefix := ns.Key("route") + ":/"
-	return readWork(ctx, routeHash(ctx, rdb, prefix), func(ctx context.Context, name string) error {
+	return readWork(routeHash(ctx, rdb, prefix), func(ctx context.Context, name string) error {
 		key := prefix + name
 		found, err := rdb.Exists(ctx, key).Result()
 		if err != nil {
@@ -68,7 +68,7 @@ func recipeLookup(ctx context.Context, rdb redis.UniversalClient, ns keys.Space)
 
 func hgetallLookup(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
 	prefix := ns.Key("route") + ":/"
-	return readWork(ctx, routeHash(ctx, rdb, prefix), func(ctx context.Context, name string) error {
+	return readWork(routeHash(ctx, rdb, prefix), func(ctx context.Context, name string) error {
 		got, err := rdb.HGetAll(ctx, prefix+name).Result()
 		if err == nil && (got["handler"] != name || len(got) != 2) {
 			return errWrongRoute

@@ -157,6 +157,17 @@ func auto(start starter) starter {
 	}
 }
 
+// warmed reads every name once, which fills a side's cache.
+func warmed(start starter) starter {
+	return func(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
+		w, err := start(ctx, rdb, ns)
+		if err == nil {
+			err = forNames(func(_ int, name string) error { return w.do(ctx, name) })
+		}
+		return w, err
+	}
+}
+
 // clientCached runs a side on go-redis's client-side cache, with room for all of it.
 func clientCached(start starter) starter {
 	return func(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
@@ -167,7 +178,7 @@ func clientCached(start starter) starter {
 		o := endpoint
 		o.Addr, o.ClientSideCacheConfig = client.Options().Addr, &redis.ClientSideCacheConfig{MaxEntries: 4 * len(names)}
 		cached := redis.NewClient(&o)
-		w, err := start(ctx, cached, ns)
+		w, err := warmed(start)(ctx, cached, ns)
 		if err != nil {
 			return work{}, errors.Join(err, cached.Close())
 		}

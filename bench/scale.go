@@ -101,12 +101,12 @@ func manyJobs(ctx context.Context, rdb *redis.Client, ns keys.Space, n int) (dat
 	}
 	return dataSet{
 		calls: []dataCall{
-			{"Enqueue and Delete", func(ctx context.Context, _ string) error {
+			{"Enqueue and Cancel", func(ctx context.Context, _ string) error {
 				job, err := jobKind.Enqueue(ctx, q.Queue, payload(0))
 				if err != nil {
 					return err
 				}
-				return q.Delete(ctx, job.ID)
+				return q.Cancel(ctx, job.ID)
 			}},
 			{"Stats", func(ctx context.Context, _ string) error {
 				stats, err := q.Stats(ctx)

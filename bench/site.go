@@ -76,7 +76,7 @@ func redkitCache(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) 
 		return work{}, err
 	}
 	miss := func(context.Context, string) (visitor, error) { return visitor{}, errors.New("the cache missed") }
-	return readWork(ctx, func(_ int, name string) error {
+	return readWork(func(_ int, name string) error {
 		return c.Set(ctx, name, visitor{name, storedText})
 	}, func(ctx context.Context, name string) error {
 		got, err := c.Get(ctx, name, miss)
@@ -86,7 +86,7 @@ func redkitCache(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) 
 
 func recipeCache(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
 	prefix := ns.Sub("profiles").Prefix()
-	return readWork(ctx, func(_ int, name string) error {
+	return readWork(func(_ int, name string) error {
 		data, err := json.Marshal(visitor{name, storedText})
 		return errors.Join(err, rdb.Set(ctx, prefix+name, data, time.Hour).Err())
 	}, func(ctx context.Context, name string) error {
@@ -121,7 +121,7 @@ func redkitTop(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (w
 	if err != nil {
 		return work{}, err
 	}
-	return readWork(ctx, func(i int, name string) error {
+	return readWork(func(i int, name string) error {
 		return board.Set(ctx, name, float64(i))
 	}, func(ctx context.Context, _ string) error {
 		top, err := board.Top(ctx, 10)
@@ -131,7 +131,7 @@ func redkitTop(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (w
 
 func recipeTop(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
 	key := ns.Key("popular")
-	return readWork(ctx, func(i int, name string) error {
+	return readWork(func(i int, name string) error {
 		return rdb.ZAdd(ctx, key, redis.Z{Score: float64(i), Member: name}).Err()
 	}, func(ctx context.Context, _ string) error {
 		top, err := rdb.ZRevRangeWithScores(ctx, key, 0, 9).Result()

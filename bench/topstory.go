@@ -26,7 +26,7 @@ func topstoryRows() []row {
 		{name: "Headlines(8)", callers: 64, sides: []side{fresh, recipe(15), {"recipe, auto", 4, auto(recipeHeadlines)}}},
 		{name: "Headlines(8)", callers: 1, sides: []side{fresh, recipe(1.3)}},
 		{name: "Headlines(8), MaxStale", callers: 64, sides: []side{
-			{name: "redkit", start: redkitHeadlines(time.Minute)}, {"recipe, cached", 10, clientCached(recipeHeadlines)},
+			{name: "redkit", start: warmed(redkitHeadlines(time.Minute))}, {"recipe, cached", 10, clientCached(recipeHeadlines)},
 		}},
 	}, delayed("Headlines(8)", fresh, recipe(0))...)
 }
@@ -37,7 +37,7 @@ func redkitHeadlines(maxStale time.Duration) starter {
 		if err != nil {
 			return work{}, err
 		}
-		return readWork(ctx, func(i int, name string) error {
+		return readWork(func(i int, name string) error {
 			_, err := feed.Add(ctx, topstory.Draft{
 				Headline: name, URL: "/" + name, Description: storedText, Date: time.Unix(int64(i), 0),
 			})
@@ -54,7 +54,7 @@ func redkitHeadlines(maxStale time.Duration) starter {
 
 func recipeHeadlines(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
 	headlines, urls, dates := ns.Key("headlines"), ns.Key("urls"), ns.Key("dates")
-	return readWork(ctx, func(i int, name string) error {
+	return readWork(func(i int, name string) error {
 		id := strconv.Itoa(i)
 		return errors.Join(
 			rdb.HSet(ctx, headlines, id, name).Err(),
@@ -74,14 +74,10 @@ func recipeHeadlines(ctx context.Context, rdb redis.UniversalClient, ns keys.Spa
 	})
 }
 
-// readWork stores every name and reads it once, which fills any cache, and
-// returns the work of reading. read checks each answer, so nothing is left to verify.
-func readWork(ctx context.Context, store func(i int, name string) error, read func(context.Context, string) error) (work, error) {
-	err := forNames(store)
-	if err == nil {
-		err = forNames(func(_ int, name string) error { return read(ctx, name) })
-	}
-	return work{do: read, verify: func(context.Context, int) error { return nil }}, err
+// readWork stores every name, and returns the work of reading. read checks each
+// answer, so nothing is left to verify.
+func readWork(store func(i int, name string) error, read func(context.Context, string) error) (work, error) {
+	return work{do: read, verify: func(context.Context, int) error { return nil }}, forNames(store)
 }
 
 func forNames(do func(i int, name string) error) error {
