@@ -124,15 +124,15 @@ func machine(ctx context.Context) (string, error) {
 	if model := regexp.MustCompile(`model name\s*: (.*)`).FindSubmatch(cpus); model != nil {
 		cpu = string(model[1])
 	}
-	text := fmt.Sprintf("%d cores of %s, %s, with %s, Redis %s, go-redis %s",
-		runtime.NumCPU(), cpu, runtime.GOOS, runtime.Version(), info.Item("Server", "redis_version"), redis.Version())
+	parts := []string{fmt.Sprintf("%d cores of %s, %s, with %s, Redis %s, go-redis %s",
+		runtime.NumCPU(), cpu, runtime.GOOS, runtime.Version(), info.Item("Server", "redis_version"), redis.Version())}
 	if build, ok := debug.ReadBuildInfo(); ok {
 		peer := regexp.MustCompile(`asynq|centrifuge|redis_rate|ulule/limiter`)
 		for _, module := range build.Deps {
 			if name := peer.FindString(module.Path); name != "" {
-				text += ", " + name + " " + module.Version
+				parts = append(parts, name+" "+module.Version)
 			}
 		}
 	}
-	return text, info.Err()
+	return strings.Join(parts, ", "), info.Err()
 }
