@@ -105,8 +105,8 @@ func wideTopstory(d *wideData) (func(context.Context) error, []wideCall) {
 		feed("RSS", topstory.RSS, asXML),
 		feed("Atom", topstory.Atom, asXML),
 		feed("JSON", topstory.JSON, func(w http.ResponseWriter, all []topstory.Story) error { return json.NewEncoder(w).Encode(all) }),
-		{"Update", bySize | byKey | byBody,
-			func(x *turn) error { return errOf(f.Update(x, int64(x.i+1), topstory.Change{Headline: &x.user})) },
+		{"Edit", bySize | byKey | byBody,
+			func(x *turn) error { return errOf(f.Edit(x, int64(x.i+1), topstory.Change{Headline: &x.user})) },
 			func(x *turn) error {
 				return editJSON(x, d.rdb, stories, x.key, func(s *topstory.Story) { s.Headline = x.user })
 			}},

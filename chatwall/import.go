@@ -11,9 +11,6 @@ import (
 	"github.com/redkit/redkit/internal/script"
 )
 
-// maxGivenID leaves as many exact ids again for new posts.
-const maxGivenID = script.MaxExact / 2
-
 var (
 	importPost = script.Write("chatwall: Import", writeLua("import"), (*script.Reply).Text)
 	reserveIDs = script.Write("chatwall: ReserveIDs", writeLua("reserve"), (*script.Reply).None)
@@ -30,7 +27,7 @@ var (
 // other. On a live site, call [Store.ReserveIDs] first.
 func (s *Store) Import(ctx context.Context, posts iter.Seq2[Post, error], o *redkit.ImportOptions) (redkit.ImportReport, error) {
 	return importer.Run(ctx, importPost, s.slot, posts, o, func(p Post) []script.Arg {
-		id, wall, author := script.Range("ID", p.ID, 1, maxGivenID), keyPart("Wall", p.Wall), keyPart("Author", p.Author)
+		id, wall, author := script.Range("ID", p.ID, 1, script.MaxGivenID), keyPart("Wall", p.Wall), keyPart("Author", p.Author)
 		created := script.Time("Created", p.Created)
 		if p.Created.IsZero() {
 			created = script.Invalid("Created is not set")
@@ -46,6 +43,6 @@ func (s *Store) Import(ctx context.Context, posts iter.Seq2[Post, error], o *red
 // posts that exist keep their ids. It never lowers the counter, so it is safe to
 // call at every start.
 func (s *Store) ReserveIDs(ctx context.Context, upTo int64) error {
-	_, err := reserveIDs.Do(ctx, s.slot, script.Range("upTo", upTo, 0, maxGivenID))
+	_, err := reserveIDs.Do(ctx, s.slot, script.Range("upTo", upTo, 0, script.MaxGivenID))
 	return err
 }

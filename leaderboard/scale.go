@@ -71,6 +71,11 @@ func (s scale) summary(item string, of sums) Summary {
 
 // value returns the mean of count ratings that add up to steps, rounded once.
 func (s scale) value(steps, count int64) float64 {
+	// With whole and half stars every term is exact as a float, which is far faster.
+	least, step, n := 2*s.least, 2*s.step, float64(count)
+	if least == math.Trunc(least) && step == math.Trunc(step) && math.Abs(least)*n+step*float64(steps) < script.MaxExact {
+		return (least*n + step*float64(steps)) / (2 * n)
+	}
 	mean := big.NewRat(steps, count)
 	value, _ := mean.Mul(mean, decimal(s.step)).Add(mean, decimal(s.least)).Float64()
 	return value

@@ -56,7 +56,7 @@ func TestUpdateAndDelete(t *testing.T) {
 		assert.Equal(t, section, want.Meta)
 		check := func(c topstory.Change) {
 			t.Helper()
-			got, err := feed.Update(ctx, want.ID, c)
+			got, err := feed.Edit(ctx, want.ID, c)
 			require.NoError(t, err)
 			assert.Equal(t, want, got)
 			for range 2 {
@@ -74,12 +74,12 @@ func TestUpdateAndDelete(t *testing.T) {
 		want.Description, want.Date, want.Meta = "", time.UnixMicro(-1).UTC(), nil
 		check(topstory.Change{Description: new(""), Date: want.Date, Meta: map[string]string{}})
 
-		_, err := feed.Update(ctx, want.ID, topstory.Change{URL: new("//elsewhere")})
+		_, err := feed.Edit(ctx, want.ID, topstory.Change{URL: new("//elsewhere")})
 		require.ErrorIs(t, err, redkit.ErrInvalid)
 		require.NoError(t, feed.Delete(ctx, want.ID))
 		assertStored(t, env, 0)
 		require.ErrorIs(t, feed.Delete(ctx, want.ID), redkit.ErrNotFound)
-		_, err = feed.Update(ctx, want.ID, topstory.Change{Headline: new("c")})
+		_, err = feed.Edit(ctx, want.ID, topstory.Change{Headline: new("c")})
 		require.ErrorIs(t, err, redkit.ErrNotFound)
 		_, err = feed.Get(ctx, want.ID)
 		require.ErrorIs(t, err, redkit.ErrNotFound)
@@ -155,9 +155,9 @@ func TestMaxStoriesCountsOnlyPublicStories(t *testing.T) {
 		assertStored(t, env, 3)
 		_, err := feed.Add(ctx, topstory.Draft{Headline: "old", Date: time.Unix(1, 0)})
 		require.ErrorIs(t, err, redkit.ErrConflict)
-		_, err = feed.Update(ctx, later.ID, topstory.Change{Date: time.Unix(1, 0)})
+		_, err = feed.Edit(ctx, later.ID, topstory.Change{Date: time.Unix(1, 0)})
 		require.ErrorIs(t, err, redkit.ErrConflict)
-		_, err = feed.Update(ctx, second.ID, topstory.Change{Date: time.Unix(1, 0)})
+		_, err = feed.Edit(ctx, second.ID, topstory.Change{Date: time.Unix(1, 0)})
 		require.NoError(t, err)
 
 		env.Advance(time.Hour)

@@ -67,14 +67,14 @@ func ExampleFeed_Latest() {
 	// Output: 1969-07-20 Moon landing: The whole town watches.
 }
 
-func ExampleFeed_Update() {
+func ExampleFeed_Edit() {
 	server, _ := miniredis.Run()
 	defer server.Close()
 	ctx, rdb := context.Background(), redis.NewClient(&redis.Options{Addr: server.Addr()})
 
 	feed, _ := topstory.New(rdb, "news", nil)
 	story, _ := feed.Add(ctx, topstory.Draft{Headline: "Fair on Sunday", Meta: map[string]string{"section": "town"}})
-	_, _ = feed.Update(ctx, story.ID, topstory.Change{Headline: new("Fair on Saturday")})
+	_, _ = feed.Edit(ctx, story.ID, topstory.Change{Headline: new("Fair on Saturday")})
 	story, _ = feed.Get(ctx, story.ID)
 	fmt.Println(story.Headline, story.Meta)
 	// Output: Fair on Saturday map[section:town]

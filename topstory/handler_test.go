@@ -109,7 +109,7 @@ func TestETagHoldsUntilTheDocumentChanges(t *testing.T) {
 				assert.Equal(t, "https://example.com/a%20b?q=%C3%A9%20f", first.URL)
 				assert.Contains(t, []string{"2026-01-05T12:00:00.123457Z", "Mon, 05 Jan 2026 12:00:00 +0000"}, first.Date+first.PubDate)
 
-				_, err = feed.Update(t.Context(), story.ID, topstory.Change{Headline: new("edited"), URL: new("/b")})
+				_, err = feed.Edit(t.Context(), story.ID, topstory.Change{Headline: new("edited"), URL: new("/b")})
 				require.NoError(t, err)
 				assert.Equal(t, first.ID, changed(1)[0].ID)
 

@@ -9,9 +9,6 @@ import (
 	"github.com/redkit/redkit/internal/script"
 )
 
-// maxGivenID leaves as many exact ids again for new stories.
-const maxGivenID = script.MaxExact / 2
-
 var (
 	importStory = script.Write("topstory: Import", writeLua("import"), (*script.Reply).Text)
 	reserveIDs  = script.Write("topstory: ReserveIDs", writeLua("reserve"), (*script.Reply).None)
@@ -32,7 +29,7 @@ func (f *Feed) Import(ctx context.Context, stories iter.Seq2[Story, error], o *r
 			date = script.Invalid("Date is not set")
 		}
 		return []script.Arg{
-			script.Range("ID", s.ID, 1, maxGivenID), date,
+			script.Range("ID", s.ID, 1, script.MaxGivenID), date,
 			headlineArg(s.Headline), urlArg(s.URL), f.descriptionArg(s.Description), detailsArg(s.Edited, s.Meta),
 		}
 	})
@@ -42,6 +39,6 @@ func (f *Feed) Import(ctx context.Context, stories iter.Seq2[Story, error], o *r
 // [Feed.Import]. Call it before the site adds its first story. It never lowers
 // the counter, so it is safe to call at every start.
 func (f *Feed) ReserveIDs(ctx context.Context, upTo int64) error {
-	_, err := reserveIDs.Do(ctx, f.slot, script.Range("upTo", upTo, 0, maxGivenID))
+	_, err := reserveIDs.Do(ctx, f.slot, script.Range("upTo", upTo, 0, script.MaxGivenID))
 	return err
 }

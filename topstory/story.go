@@ -39,7 +39,7 @@ type Story struct {
 	ID                         int64
 	Headline, URL, Description string
 	Date                       time.Time
-	Edited                     time.Time // zero until an Update changes it
+	Edited                     time.Time // zero until an Edit changes it
 	Meta                       map[string]string
 }
 

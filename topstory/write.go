@@ -10,7 +10,7 @@ import (
 
 var (
 	add    = script.Write("topstory: Add", script.Idempotency+writeLua("add"), readStory)
-	update = script.Write("topstory: Update", writeLua("update"), readStory)
+	update = script.Write("topstory: Edit", writeLua("update"), readStory)
 	remove = script.Write("topstory: Delete", writeLua("delete"), (*script.Reply).None)
 	trim   = script.Write("topstory: Trim", writeLua("trim"), (*script.Reply).Int)
 )
@@ -39,10 +39,10 @@ type Change struct {
 	Meta map[string]string
 }
 
-// Update changes a story, public or scheduled, and returns it. Updates to
+// Edit changes a story, public or scheduled, and returns it. Edits to
 // different fields never undo each other. It fails with [redkit.ErrNotFound],
 // or with [redkit.ErrConflict] for a date that retention does not keep.
-func (f *Feed) Update(ctx context.Context, id int64, c Change) (Story, error) {
+func (f *Feed) Edit(ctx context.Context, id int64, c Change) (Story, error) {
 	defer f.edited()
 	var date, meta script.Arg
 	if !c.Date.IsZero() {

@@ -53,7 +53,7 @@ func run(ctx context.Context, rdb redis.UniversalClient) error {
 	}
 	etag := poll(rss, "")
 	poll(rss, etag)
-	if _, err := news.Update(ctx, headlines[0].ID, topstory.Change{Headline: new("Fair on Saturday")}); err != nil {
+	if _, err := news.Edit(ctx, headlines[0].ID, topstory.Change{Headline: new("Fair on Saturday")}); err != nil {
 		return err
 	}
 	poll(rss, etag)

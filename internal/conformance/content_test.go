@@ -97,7 +97,7 @@ func stories(t *testing.T, env *testenv.Env) subject {
 		ctx := t.Context()
 		must(f.Add(ctx, keyed))
 		must(f.Add(ctx, topstory.Draft{Headline: "bob", Date: time.Date(1969, 7, 20, 0, 0, 0, 0, time.UTC)}))
-		must(f.Update(ctx, 2, topstory.Change{Description: new("About bob")}))
+		must(f.Edit(ctx, 2, topstory.Change{Description: new("About bob")}))
 		must(f.Add(ctx, topstory.Draft{Headline: "cyd", Date: env.Now().Add(time.Hour)}))
 		check(f.Delete(ctx, must(f.Add(ctx, topstory.Draft{Headline: "deleted"})).ID))
 	}, []step{
@@ -110,7 +110,7 @@ func stories(t *testing.T, env *testenv.Env) subject {
 		{"", "Add again", func(ctx context.Context) outcome { return got(f.Add(ctx, keyed)) },
 			"{1 ann /ann About ann start never map[a:b:ü\x00 lang:fr]}"},
 		{"", "Add", func(ctx context.Context) outcome { return got(f.Add(ctx, topstory.Draft{Headline: "new"})) }, "{5 new   start never -}"},
-		{"", "Update", func(ctx context.Context) outcome { return got(f.Update(ctx, 2, topstory.Change{URL: new("/bob")})) },
+		{"", "Edit", func(ctx context.Context) outcome { return got(f.Edit(ctx, 2, topstory.Change{URL: new("/bob")})) },
 			"{2 bob /bob About bob 1969-07-20 00:00:00 start -}"},
 		{"ann", "Delete", func(ctx context.Context) outcome { return done(f.Delete(ctx, 1)) }, "ok"},
 		{"", "AllHeadlines later", func(ctx context.Context) outcome {

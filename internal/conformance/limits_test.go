@@ -221,7 +221,7 @@ func limits(ctx context.Context, env *testenv.Env, rdb redis.UniversalClient) []
 		{"IdempotencyKey", most, kib, func(n int) error { return add(topstory.Draft{Headline: "h", IdempotencyKey: text(n)}) }},
 		{"Date", least, 1685, func(n int) error { return add(topstory.Draft{Headline: "h", Date: year(n)}) }},
 		{"Date", most, 2254, func(n int) error { return add(topstory.Draft{Headline: "h", Date: year(n)}) }},
-		{"Headline", most, kib, func(n int) error { return errOf(f.Update(ctx, 1, topstory.Change{Headline: new(text(n))})) }},
+		{"Headline", most, kib, func(n int) error { return errOf(f.Edit(ctx, 1, topstory.Change{Headline: new(text(n))})) }},
 		{"n is", most, 1000, func(n int) error { return errOf(f.Latest(ctx, n)) }},
 		{"n is", most, 1000, func(n int) error { return errOf2(f.Page(ctx, "", n)) }},
 		{"upTo", most, 1 << 52, func(n int) error { return f.ReserveIDs(ctx, int64(n)) }},

@@ -18,6 +18,9 @@ const (
 
 	// MaxExact is the largest integer below which Lua and sorted sets hold all.
 	MaxExact = 1 << 53
+
+	// MaxGivenID bounds imported and reserved ids, and leaves the counter room.
+	MaxGivenID = MaxExact / 2
 )
 
 // An Arg is a checked argument: its value, or the reason that it is refused.

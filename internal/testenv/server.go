@@ -35,7 +35,7 @@ func Binary() (string, error) {
 // none it skips the test, unless CI is true or REDKIT_TEST_SERVER is set.
 func NewServer(t testing.TB, args ...string) *Server {
 	t.Helper()
-	if topology != "" {
+	if topology() != "" {
 		t.Skip("starts its own servers, whatever the topology")
 	}
 	return newServer(t, args...)

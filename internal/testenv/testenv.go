@@ -51,8 +51,8 @@ type Env struct {
 func Run(t *testing.T, test func(t *testing.T, env *Env)) {
 	t.Helper()
 	t.Parallel()
-	if topology != "" {
-		t.Run(topology, func(t *testing.T) { test(t, deploy(t)) })
+	if topology() != "" {
+		t.Run(topology(), func(t *testing.T) { test(t, deploy(t)) })
 		return
 	}
 	t.Run("miniredis", func(t *testing.T) { test(t, Mini(t)) })
@@ -145,7 +145,7 @@ func (e *Env) Admin(command ...string) {
 // Unconfine is for a test that works outside Namespace on purpose. It lets the
 // clients reach every key, even where the topology has an ACL.
 func (e *Env) Unconfine() {
-	if topology == "acl" {
+	if topology() == "acl" {
 		e.Admin("acl", "setuser", "app", "allkeys", "allchannels")
 	}
 }

@@ -9,14 +9,16 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// topology is what Run uses in place of miniredis and a lone server, if set. The
+// topology returns what Run uses in place of miniredis and a lone server, if set. The
 // tests that start servers of their own are then skipped.
-var topology = os.Getenv("REDKIT_TEST_TOPOLOGY")
+//
+// It is read during the test, or go test would not see it change between cached runs.
+func topology() string { return os.Getenv("REDKIT_TEST_TOPOLOGY") }
 
 // deploy returns an Env in the topology.
 func deploy(t *testing.T) *Env {
 	t.Helper()
-	if topology == "cluster" {
+	if topology() == "cluster" {
 		c := borrowCluster(t)
 		return newEnv(t, &Env{Addr: c.Servers[0].Addr, Server: c.Servers[0], nodes: c.Nodes, client: func(o *redis.Options) redis.UniversalClient {
 			return redis.NewClusterClient(&redis.ClusterOptions{
@@ -26,7 +28,7 @@ func deploy(t *testing.T) *Env {
 	}
 	server := newServer(t)
 	e := &Env{Addr: server.Addr, Server: server}
-	switch topology {
+	switch topology() {
 	case "sentinel":
 		sentinel := NewSentinel(t, server, 60_000)
 		e.client = func(o *redis.Options) redis.UniversalClient {
@@ -50,7 +52,7 @@ func deploy(t *testing.T) *Env {
 			return redis.NewClient(o)
 		}
 	default:
-		t.Fatalf("REDKIT_TEST_TOPOLOGY is %q; it must be cluster, sentinel, resp2 or acl", topology)
+		t.Fatalf("REDKIT_TEST_TOPOLOGY is %q; it must be cluster, sentinel, resp2 or acl", topology())
 	}
 	return newEnv(t, e)
 }

@@ -148,7 +148,7 @@ local function flush()
         call('UNLINK', readyKey(name, 1), readyKey(name, 2), readyKey(name, 3))
       end
       if t.inLine then
-        call('LREM', turns, '1', name)
+        call('LREM', turns, '-1', name)
       end
       t.inLine, t.holes, t.credit = false, nil, nil
     end
