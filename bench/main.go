@@ -76,7 +76,7 @@ func plan(match *regexp.Regexp) []step {
 	add("chat", "Chat room", chatwallRows(), append(chatwallFigures(), itemMemory("post, with its event", posting(redkitChat))), growth{"posts", manyPosts})
 	add("cache", "Object cache", cacheRows(), []figure{itemMemory("cached object", redkitCache)})
 	add("site", "Front page of a site", slices.Concat(frontPageRows(), topstoryRows(), routingRows()),
-		[]figure{itemMemory("story", redkitHeadlines(0)), itemMemory("route", redkitLookup(0))}, growth{"routes", manyRoutes})
+		[]figure{itemMemory("story", redkitHeadlines(0)), itemMemory("route", redkitLookup(0))}, growth{"routes", manyRoutes}, sqlPage{64}, sqlPage{1})
 	return slices.DeleteFunc(steps, func(s step) bool { return !match.MatchString(s.String()) })
 }
 
