@@ -16,7 +16,10 @@ import (
 	"github.com/redkit/redkit/queue"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// The clusters that tests share last as long as the process.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/redkit/redkit/internal/testenv.(*Server).Start.func1"))
+}
 
 var (
 	note  = queue.NewKind[string]("note")

@@ -51,10 +51,9 @@ func TestReadWithALostReplyIsRetried(t *testing.T) {
 		proxy := testenv.NewProxy(t, env.Addr)
 		slot := script.NewSlot(env.Connect(&redis.Options{Dialer: proxy.Dial, MaxRetries: -1}), prefix)
 		must(t, incr, slot, counter)
-		before := env.Scripts()
 		proxy.DropNextReply()
 		assert.Equal(t, 1, must(t, get, slot, counter))
-		assert.Equal(t, 2, env.Scripts()-before)
+		assert.Equal(t, 1, proxy.Dropped())
 	})
 }
 

@@ -20,6 +20,7 @@ type Proxy struct {
 	delay    time.Duration
 	listener net.Listener
 	dropNext atomic.Bool
+	dropped  atomic.Int64
 	silent   atomic.Bool
 	closed   atomic.Bool
 	mu       sync.Mutex
@@ -69,6 +70,9 @@ func StartProxy(target string, delay time.Duration) (*Proxy, error) {
 // DropNextReply closes the connection of the next script that the server has
 // run, in place of passing its reply on.
 func (p *Proxy) DropNextReply() { p.dropNext.Store(true) }
+
+// Dropped returns how many replies have been dropped.
+func (p *Proxy) Dropped() int { return int(p.dropped.Load()) }
 
 // Cut closes every open connection.
 func (p *Proxy) Cut() { p.eachLink((*link).close) }
@@ -145,7 +149,11 @@ func (p *Proxy) serve(client, server net.Conn) {
 		return true
 	})
 	l.pump(server, client, p.delay, func(reply []byte) bool {
-		return !l.scripting.Load() || reply[0] == '-' || !p.dropNext.CompareAndSwap(true, false)
+		drop := l.scripting.Load() && reply[0] != '-' && p.dropNext.CompareAndSwap(true, false)
+		if drop {
+			p.dropped.Add(1)
+		}
+		return !drop
 	})
 
 	p.mu.Lock()
