@@ -186,6 +186,7 @@ func TestScansEndWithTheirContext(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
 		proxy := testenv.NewProxy(t, env.Addr)
 		proxy.Silence()
+		defer proxy.Close() // first, as closing a client waits for its call to a Sentinel
 		rdb := env.Connect(&redis.Options{Dialer: proxy.Dial, ReadTimeout: -1})
 		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
 		defer cancel()
