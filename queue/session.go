@@ -132,8 +132,7 @@ func (s *session) await() int {
 
 // prepare gathers the free slots and the finished jobs for one call.
 func (s *session) prepare(slots int, drained bool) *syncCall {
-	// Handlers that are about to finish can still make this call.
-	runtime.Gosched()
+	s.linger()
 	c := &syncCall{}
 	s.stopping = closed(s.stop)
 	stopping := drained || s.stopping
@@ -166,6 +165,19 @@ func (s *session) prepare(slots int, drained bool) *syncCall {
 	c.leaving = stopping && len(s.held) == len(c.finished)
 	c.check = s.recheck.Swap(false) || c.leaving || s.failures > 0 || time.Since(s.checked) >= s.interval()
 	return c
+}
+
+// linger lets the handlers that are about to finish make the next call, which
+// costs far more than this wait.
+func (s *session) linger() {
+	for start := time.Now(); time.Since(start) < 40*time.Microsecond; runtime.Gosched() {
+		s.mu.Lock()
+		running := len(s.held) > len(s.outbox)
+		s.mu.Unlock()
+		if !running {
+			return
+		}
+	}
 }
 
 // failed undoes prepare, and pauses. It reports whether the session is over.

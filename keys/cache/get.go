@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/redkit/redkit"
+	"github.com/redkit/redkit/internal/instance"
 	"github.com/redkit/redkit/internal/script"
 )
 
@@ -24,17 +25,23 @@ const (
 // Concurrent misses share one load. It must use the context that it is given,
 // which has the first caller's values and ends when the last caller has left.
 func (c *Cache[T]) Get(ctx context.Context, key string, load func(ctx context.Context, key string) (T, error)) (T, error) {
-	var many loader[T]
-	if load != nil {
-		many = func(ctx context.Context, _ []string) (map[string]T, error) {
-			value, err := load(ctx, key)
-			if errors.Is(err, redkit.ErrNotFound) {
-				return nil, nil
-			}
-			return map[string]T{key: value}, err
+	if err := script.Check("cache: Get", instance.AnyKey(key), script.Require(load != nil, "the loader is nil")); err != nil {
+		return *new(T), err
+	}
+	// A hit needs none of the bookkeeping of a read that may load.
+	first := c.look(ctx, key, false)
+	if first.kind == found {
+		if value, err := decode[T](first.body); err == nil {
+			return value, nil
 		}
 	}
-	values, err := c.get(ctx, "cache: Get", []string{key}, many)
+	values, err := c.get(ctx, "cache: Get", []string{key}, []entry{first}, func(ctx context.Context, _ []string) (map[string]T, error) {
+		value, err := load(ctx, key)
+		if errors.Is(err, redkit.ErrNotFound) {
+			return nil, nil
+		}
+		return map[string]T{key: value}, err
+	})
 	value, ok := values[key]
 	if err == nil && !ok {
 		err = fmt.Errorf("cache: Get: %w", redkit.ErrNotFound)
@@ -47,16 +54,19 @@ func (c *Cache[T]) Get(ctx context.Context, key string, load func(ctx context.Co
 // another process fails to load. A key that load leaves out is not found, and
 // is left out of the result.
 func (c *Cache[T]) GetMany(ctx context.Context, keys []string, load func(ctx context.Context, keys []string) (map[string]T, error)) (map[string]T, error) {
-	return c.get(ctx, "cache: GetMany", slices.Compact(slices.Sorted(slices.Values(keys))), load)
-}
-
-func (c *Cache[T]) get(ctx context.Context, op string, keys []string, load loader[T]) (map[string]T, error) {
+	const op = "cache: GetMany"
+	keys = slices.Compact(slices.Sorted(slices.Values(keys)))
 	if err := errors.Join(checkKeys(op, keys), script.Check(op, script.Require(load != nil, "the loader is nil"))); err != nil {
 		return nil, err
 	}
+	return c.get(ctx, op, keys, c.lookAll(ctx, keys), load)
+}
+
+// get goes on from the first look at keys, which found entries.
+func (c *Cache[T]) get(ctx context.Context, op string, keys []string, entries []entry, load loader[T]) (map[string]T, error) {
 	r := read[T]{c, load, make(map[string]T, len(keys)), map[string]*flight{}}
 	defer c.leave(r.seats)
-	if err := r.run(ctx, keys); err != nil {
+	if err := r.run(ctx, keys, entries); err != nil {
 		return nil, fmt.Errorf("%s: %w", op, err)
 	}
 	return r.values, nil
@@ -70,10 +80,10 @@ type read[T any] struct {
 	seats  map[string]*flight
 }
 
-func (r *read[T]) run(ctx context.Context, keys []string) error {
+func (r *read[T]) run(ctx context.Context, keys []string, entries []entry) error {
 	start := time.Now()
 	for pause := firstPause; ; pause = min(2*pause, lastPause) {
-		keys = r.round(ctx, keys, time.Since(start) >= r.cache.opts.Patience)
+		keys = r.round(ctx, keys, entries, time.Since(start) >= r.cache.opts.Patience)
 		if len(keys) == 0 {
 			return r.collect(ctx)
 		}
@@ -82,15 +92,16 @@ func (r *read[T]) run(ctx context.Context, keys []string) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		}
+		entries = r.cache.lookAll(ctx, keys)
 	}
 }
 
-// round looks keys up, and returns those that another process is loading.
-func (r *read[T]) round(ctx context.Context, keys []string, impatient bool) (waiting []string) {
+// round acts on the entries of keys, and returns those that another process is loading.
+func (r *read[T]) round(ctx context.Context, keys []string, entries []entry, impatient bool) (waiting []string) {
 	c := r.cache
 	var turns []turn
 	mayLoad := map[string]bool{}
-	for i, e := range c.lookAll(ctx, keys) {
+	for i, e := range entries {
 		key := keys[i]
 		if e.kind == found {
 			value, err := decode[T](e.body)
