@@ -126,7 +126,7 @@ func TestWatchYieldsPastAndLiveEventsAndResumes(t *testing.T) {
 }
 
 func TestAnEmptyPositionStartsNow(t *testing.T) {
-	run(t, func(t *testing.T, env *testenv.Env, s store) {
+	run(t, func(t *testing.T, _ *testenv.Env, s store) {
 		s.say("lobby", "old")
 		// Nothing says when the watch has started, so posts come until one is seen.
 		seen, stopped := make(chan struct{}), make(chan struct{})
@@ -189,7 +189,7 @@ func TestWatchResetsWhenTheLogDoesNotHoldThePosition(t *testing.T) {
 }
 
 func TestWatchResetsWhenRedisLosesEverything(t *testing.T) {
-	run(t, func(t *testing.T, env *testenv.Env, s store) {
+	run(t, func(_ *testing.T, env *testenv.Env, s store) {
 		w := s.live("lobby")
 		env.Admin("flushall")
 		w.is(chatwall.Reset, chatwall.Post{}, false)
