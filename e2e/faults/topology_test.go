@@ -137,7 +137,7 @@ func TestClusterFailover(t *testing.T) {
 	awaitReplication(t, replica, "role:master")
 	for _, node := range nodes {
 		await(t, "every node to hear of the new master", func() error {
-			slots, err := node.ClusterSlots(ctx).Result()
+			slots, err := node.ClusterSlots(ctx).Result() //nolint:staticcheck // Redis 6.2 has no CLUSTER SHARDS.
 			stale := slices.ContainsFunc(slots, func(s redis.ClusterSlot) bool { return s.Nodes[0].ID == id })
 			return errors.Join(err, expect(!stale, "%v", slots))
 		})
