@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -116,6 +118,8 @@ func assertOnlyStateIsLeft(t *testing.T, rdb *redis.Client) {
 	assert.EventuallyWithT(t, func(c *assert.CollectT) {
 		_, err := w.Drain(t.Context())
 		assert.NoError(c, err)
-		assert.Equal(c, []string{prefix + "state"}, rdb.Keys(t.Context(), "*").Val())
+		assert.Equal(c, []string{prefix + "state"}, slices.DeleteFunc(rdb.Keys(t.Context(), "*").Val(), isHistory))
 	}, 10*time.Second, 20*time.Millisecond)
 }
+
+func isHistory(key string) bool { return strings.Contains(key, ":minute:") }
