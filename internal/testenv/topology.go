@@ -23,6 +23,10 @@ func deploy(t *testing.T) *Env {
 		return newEnv(t, &Env{Addr: c.Servers[0].Addr, Server: c.Servers[0], nodes: c.Nodes, client: func(o *redis.Options) redis.UniversalClient {
 			return redis.NewClusterClient(&redis.ClusterOptions{
 				Addrs: c.Addrs(), PoolSize: o.PoolSize, ClientName: o.ClientName, Dialer: o.Dialer, ReadTimeout: o.ReadTimeout, MaxRetries: o.MaxRetries,
+				NewClient: func(node *redis.Options) *redis.Client {
+					node.Limiter = o.Limiter
+					return redis.NewClient(node)
+				},
 			})
 		}})
 	}
@@ -32,10 +36,12 @@ func deploy(t *testing.T) *Env {
 	case "sentinel":
 		sentinel := NewSentinel(t, server, 60_000)
 		e.client = func(o *redis.Options) redis.UniversalClient {
-			return redis.NewFailoverClient(&redis.FailoverOptions{
+			client := redis.NewFailoverClient(&redis.FailoverOptions{
 				MasterName: MasterName, SentinelAddrs: []string{sentinel.Addr}, PoolSize: o.PoolSize, ClientName: o.ClientName, Dialer: o.Dialer,
 				ReadTimeout: o.ReadTimeout, MaxRetries: o.MaxRetries,
 			})
+			client.Options().Limiter = o.Limiter // FailoverOptions has no such field
+			return client
 		}
 	case "resp2":
 		e.client = func(o *redis.Options) redis.UniversalClient {
