@@ -30,7 +30,7 @@ var (
 	span       = flag.Duration("time", time.Second, "the length of one round")
 	rounds     = flag.Int("rounds", 5, "rounds for each side; the median counts")
 	asJSON     = flag.Bool("json", false, "print the results as JSON")
-	pagePath   = flag.String("report", "", "rewrite the generated part of this Markdown `file`, and its chart")
+	pagePath   = flag.String("report", "", "rewrite the generated part of this Markdown `file`, and its chart; with -wide, the wide part")
 	everyCall  = flag.Bool("wide", false, "time every call beside plain go-redis code, in place of the usual rows")
 	profile    = flag.String("cpuprofile", "", "write a CPU profile to this `file`")
 )
@@ -110,28 +110,21 @@ func run(ctx context.Context, stdout io.Writer) error {
 		defer pprof.StopCPUProfile()
 	}
 	if *everyCall {
-		if shared() || *asJSON || *pagePath != "" || *onlyCase != "" || *setCallers > 0 || *setDelay > 0 {
-			return errors.New("-wide does not go with -server, -json, -report, -case, -callers or -delay")
+		if shared() || *asJSON || *onlyCase != "" || *setCallers > 0 || *setDelay > 0 {
+			return errors.New("-wide does not go with -server, -json, -case, -callers or -delay")
 		}
-		return runWide(ctx, match)
+		return runWide(ctx, match, stdout)
 	}
 	steps := plan(match)
 	if len(steps) == 0 {
 		return fmt.Errorf("no row matches -case %q and -run %q; -help lists the use cases", *onlyCase, *only)
 	}
 	if *pagePath != "" {
-		if _, _, err := readPage(*pagePath); err != nil {
+		if _, _, err := readPage(*pagePath, beginMarker, endMarker); err != nil {
 			return err
 		}
 	}
-	out := &sheet{Command: "go run .", text: stdout}
-	flag.Visit(func(f *flag.Flag) {
-		if f.Name == "server" { // it may hold a password
-			out.Command += " -server=..."
-		} else {
-			out.Command += fmt.Sprintf(" -%s=%s", f.Name, f.Value)
-		}
-	})
+	out := &sheet{Command: commandLine(), text: stdout}
 	if *asJSON {
 		out.text = io.Discard
 	}
@@ -142,6 +135,18 @@ func run(ctx context.Context, stdout io.Writer) error {
 		return out.writePage(*pagePath)
 	}
 	return err
+}
+
+func commandLine() string {
+	line := "go run ."
+	flag.Visit(func(f *flag.Flag) {
+		if f.Name == "server" { // it may hold a password
+			line += " -server=..."
+		} else {
+			line += fmt.Sprintf(" -%s=%s", f.Name, f.Value)
+		}
+	})
+	return line
 }
 
 // fill runs the steps, and leaves no keys behind.

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"html"
 	"math"
@@ -21,29 +20,38 @@ import (
 const (
 	beginMarker = "<!-- begin generated -->"
 	endMarker   = "<!-- end generated -->"
+	beginWide   = "<!-- begin wide -->"
+	endWide     = "<!-- end wide -->"
 )
 
-// readPage returns the hand-written parts of a page.
-func readPage(path string) (before, after string, err error) {
+// readPage returns what a page has outside two markers.
+func readPage(path, begin, end string) (before, after string, err error) {
 	page, err := os.ReadFile(path)
-	before, rest, _ := strings.Cut(string(page), beginMarker)
-	_, after, found := strings.Cut(rest, endMarker)
+	before, rest, _ := strings.Cut(string(page), begin)
+	_, after, found := strings.Cut(rest, end)
 	if err == nil && !found {
-		err = fmt.Errorf("%s needs the line %s and, after it, %s", path, beginMarker, endMarker)
+		err = fmt.Errorf("%s needs the line %s and, after it, %s", path, begin, end)
 	}
 	return before, after, err
 }
 
-// writePage rewrites the generated part of a page, and draws the chart beside it.
-func (s *sheet) writePage(path string) error {
-	before, after, err := readPage(path)
+// rewritePage replaces what a page has between two markers.
+func rewritePage(path, begin, end, text string) error {
+	before, after, err := readPage(path, begin, end)
 	if err != nil {
 		return err
 	}
+	return os.WriteFile(path, []byte(before+begin+"\n\n"+text+"\n"+end+after), 0o644)
+}
+
+// writePage rewrites the generated part of a page, and draws the chart beside it.
+func (s *sheet) writePage(path string) error {
 	chart := strings.TrimSuffix(path, filepath.Ext(path)) + ".svg"
-	page := fmt.Sprintf("%s%s\n\n![redkit's speed over its fastest peer's](%s)\n\nFrom `%s` on %s.\n\n%s\n%s%s",
-		before, beginMarker, filepath.Base(chart), s.Command, s.Machine, s.tables(), endMarker, after)
-	return errors.Join(os.WriteFile(chart, []byte(s.chart()), 0o644), os.WriteFile(path, []byte(page), 0o644))
+	text := fmt.Sprintf("![redkit's speed over its fastest peer's](%s)\n\nFrom `%s` on %s.\n\n%s", filepath.Base(chart), s.Command, s.Machine, s.tables())
+	if err := rewritePage(path, beginMarker, endMarker, text); err != nil {
+		return err
+	}
+	return os.WriteFile(chart, []byte(s.chart()), 0o644)
 }
 
 func (s *sheet) tables() string {

@@ -1,15 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"os"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,8 +21,9 @@ import (
 
 const (
 	wideRound   = 60 * time.Millisecond
-	wideRecheck = 100 * time.Millisecond // each of a suspect's three further rounds
+	wideRecheck = 100 * time.Millisecond // each of a suspect's further rounds
 	wideItems   = 1000
+	wideCallers = 64
 )
 
 // A trait is something that a call's cost can depend on.
@@ -33,6 +35,7 @@ const (
 	byKey
 	byTies
 	byTenant
+	singly // the call deals with all the items, so it has one caller in every case
 )
 
 // A wideCase is the base case with one thing changed. Its zero fields are the base's.
@@ -44,9 +47,11 @@ type wideCase struct {
 	cluster, tied, solitary bool // solitary gives each job a tenant of its own
 }
 
+const wideAlone = "alone"
+
 var wideCases = []wideCase{
 	{name: "base"},
-	{name: "alone", callers: 1},
+	{name: wideAlone, callers: 1},
 	{name: "64KiB", needs: byBody, bytes: 64 << 10},
 	{name: "hot", needs: byKey, pick: func(int) int { return 0 }},
 	// An item's chance is inverse to its rank.
@@ -64,6 +69,12 @@ type wideCall struct {
 	own, plain func(*turn) error
 }
 
+// A supply is what a call uses up. Each side's is made, untimed, for so many calls.
+type supply struct {
+	calls      int
+	own, plain func(context.Context) error
+}
+
 // A widePattern lists a pattern's calls, and does no I/O until fill is called.
 // Calls that add items come last, so that the others see the case's size.
 type widePattern struct {
@@ -72,13 +83,20 @@ type widePattern struct {
 }
 
 var widePatterns = []widePattern{
-	{"throttle", wideThrottle}, {"cache", wideCache}, {"board", wideBoard}, {"ratings", wideRatings},
-	{"trending", wideTrending}, {"topstory", wideTopstory}, {"routing", wideRouting}, {"nav", wideNav},
-	{"shorturl", wideShorturl}, {"chatwall", wideChatwall}, {"queue", wideQueue},
+	{"keys", wideKeys}, {"throttle", wideThrottle}, {"cache", wideCache},
+	{"board", wideBoard}, {"standings", wideStandings}, {"ratings", wideRatings}, {"trending", wideTrending},
+	{"topstory", wideTopstory}, {"routing", wideRouting}, {"nav", wideNav}, {"shorturl", wideShorturl},
+	{"chatwall", wideChatwall}, {"chatwall", wideWatch}, {"queue", wideQueue}, {"queue", wideDead}, {"queue", wideWorkers},
 }
 
 // runWide times each call whose "pattern.Call/case" matches, and lists the slow ones.
-func runWide(ctx context.Context, match *regexp.Regexp) error {
+// It goes on after a pair fails, and returns the failures at the end.
+func runWide(ctx context.Context, match *regexp.Regexp, stdout io.Writer) error {
+	if *pagePath != "" {
+		if _, _, err := readPage(*pagePath, beginWide, endWide); err != nil {
+			return err
+		}
+	}
 	// Two lone servers, for a case and for the base to compare it with, and a cluster.
 	servers := make([]*testenv.Server, 5)
 	for i := range servers {
@@ -101,7 +119,7 @@ func runWide(ctx context.Context, match *regexp.Regexp) error {
 		return err
 	}
 	defer cluster.Close()
-	run := wideRun{match: match, cluster: cluster}
+	run := wideRun{match: match, cluster: cluster, text: stdout}
 	for i := range run.lone {
 		run.lone[i] = redis.NewClient(&redis.Options{Addr: servers[i].Addr, ReadTimeout: time.Minute})
 		defer func() { _ = run.lone[i].Close() }()
@@ -113,20 +131,28 @@ func runWide(ctx context.Context, match *regexp.Regexp) error {
 			}
 		}
 	}
-	if run.timed == 0 {
+	if len(run.results) == 0 {
 		return fmt.Errorf("no pattern.Call/case matches %q", match)
 	}
-	slices.Sort(run.slow)
-	fmt.Printf("\nSlow: %d of %d\n%s", len(run.slow), run.timed, strings.Join(run.slow, ""))
-	return nil
+	report := run.results.report()
+	_, err = fmt.Fprint(stdout, "\n", report)
+	if *pagePath != "" {
+		err = rewritePage(*pagePath, beginWide, endWide, fmt.Sprintf("From `%s`. %s", commandLine(), report))
+	}
+	for _, got := range run.results {
+		if got.err != nil {
+			err = errors.Join(err, fmt.Errorf("%s/%s: %w", got.call, got.in, got.err))
+		}
+	}
+	return err
 }
 
 type wideRun struct {
 	match   *regexp.Regexp
 	lone    [2]*redis.Client
 	cluster *testenv.Cluster
-	timed   int
-	slow    []string
+	text    io.Writer
+	results wideResults
 }
 
 // time times a pattern's calls in one case.
@@ -140,10 +166,12 @@ func (r *wideRun) time(ctx context.Context, p widePattern, c wideCase) error {
 	if data.err != nil {
 		return data.err
 	}
+	ctx, stop := context.WithCancel(ctx)
+	defer func() { stop(); data.background.Wait(); base.background.Wait() }()
 	large, filled := data.items > wideItems, false
 	for i, call := range calls {
-		name := p.name + "." + call.name + "/" + c.name
-		if call.traits&c.needs != c.needs || !r.match.MatchString(name) {
+		name, single := p.name+"."+call.name, call.traits&singly != 0
+		if call.traits&c.needs != c.needs || single && c.callers == 1 || !r.match.MatchString(name+"/"+c.name) {
 			continue
 		}
 		if !filled {
@@ -155,84 +183,78 @@ func (r *wideRun) time(ctx context.Context, p widePattern, c wideCase) error {
 				return err
 			}
 		}
-		read := func(d time.Duration) (got wideReading, err error) {
+		got := confirm(func(span time.Duration) wideResult {
+			got, s := wideResult{call: name, in: c.name, alone: single || c.callers == 1}, data.supplies[call.name]
 			var errOwn, errPlain, errBase error
-			got.own, got.script, errOwn = data.rate(ctx, call.own, d)
-			got.plain, _, errPlain = data.rate(ctx, call.plain, d)
+			got.own, got.script, errOwn = data.rate(ctx, call.own, s.own, s.calls, span)
+			got.plain, _, errPlain = data.rate(ctx, call.plain, s.plain, s.calls, span)
 			if large {
-				got.base, _, errBase = base.rate(ctx, baseCalls[i].own, d)
+				got.base, _, errBase = base.rate(ctx, baseCalls[i].own, base.supplies[call.name].own, s.calls, span)
 			}
-			return got, errors.Join(errOwn, errPlain, errBase)
+			if err := cmp.Or(errOwn, errPlain, errBase); err != nil {
+				first, _, _ := strings.Cut(err.Error(), "\n") // every caller reports the same error
+				got.err = errors.New(first)
+			}
+			return got
+		})
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
-		got, err := read(wideRound)
-		if err == nil && got.faults(data.callers) != "" {
-			got, err = recheck(read)
-		}
-		if err != nil {
-			// Every caller reports the same error.
-			first, _, _ := strings.Cut(err.Error(), "\n")
-			return fmt.Errorf("%s: %s", call.name, first)
-		}
-		faults := got.faults(data.callers)
-		line := fmt.Sprintf("%-44s %8.0f/s  plain %7.0f/s %6.2fx%s\n", name, got.own, got.plain, got.own/got.plain, faults)
-		fmt.Print(line)
-		if r.timed++; faults != "" {
-			r.slow = append(r.slow, line)
-		}
+		r.results = append(r.results, got)
+		_, _ = fmt.Fprintln(r.text, got)
 	}
 	return nil
 }
 
-// A wideReading is calls a second, and the milliseconds of redkit's longest script.
-type wideReading struct{ own, plain, base, script float64 }
-
-// recheck returns the median speeds of three longer rounds. A script counts as
-// long only if each round has one, as a server that loses its core looks slow too.
-func recheck(read func(time.Duration) (wideReading, error)) (wideReading, error) {
-	var own, plain, base, script []float64
-	for range 3 {
-		got, err := read(wideRecheck)
-		if err != nil {
-			return got, err
+// confirm takes a short reading. One that looks slow gets a longer one, and a third
+// decides if they differ. A script counts as long only if each round has one, as a
+// server that loses its core looks slow too.
+func confirm(read func(time.Duration) wideResult) wideResult {
+	got := read(wideRound)
+	if got.err != nil || !got.slow() {
+		return got
+	}
+	for range 2 {
+		script := got.script
+		got = read(wideRecheck)
+		if got.script = min(got.script, script); got.slow() {
+			break
 		}
-		own, plain, base, script = append(own, got.own), append(plain, got.plain), append(base, got.base), append(script, got.script)
 	}
-	middle := func(all []float64) float64 { return median(slices.Sorted(slices.Values(all))) }
-	return wideReading{middle(own), middle(plain), middle(base), slices.Min(script)}, nil
-}
-
-func (r wideReading) faults(callers int) (text string) {
-	least := 1.0
-	if callers == 1 {
-		least = 0.6
-	}
-	if r.own < least*r.plain {
-		text += fmt.Sprintf("; under %vx plain", least)
-	}
-	if r.own < 0.7*r.base {
-		text += fmt.Sprintf("; %.2fx its base speed", r.own/r.base)
-	}
-	if r.script > 10 {
-		text += fmt.Sprintf("; a script of %.0f ms", r.script)
-	}
-	return text
+	return got
 }
 
 // rate returns the calls a second of do, and the longest command on the first node.
-func (d *wideData) rate(ctx context.Context, do func(*turn) error, span time.Duration) (perSecond, longest float64, err error) {
+// If there is a refill, it comes before every so many calls.
+func (d *wideData) rate(ctx context.Context, do func(*turn) error, refill func(context.Context) error, calls int, span time.Duration) (perSecond, longest float64, err error) {
 	w := work{do: func(ctx context.Context, user string) error {
 		i := d.pick(d.items)
 		return do(&turn{ctx, i, itemKey(i), user})
 	}}
-	if _, err := w.repeat(ctx, min(d.callers, 8), span/20); err != nil {
-		return 0, 0, err
+	round := func() (int, error) { return calls, forEach(ctx, calls, d.callers, do) }
+	if refill == nil {
+		refill = func(ctx context.Context) error { return errOf(w.repeat(ctx, min(d.callers, 8), span/20)) } // a warm-up
+		round = func() (int, error) {
+			latencies, err := w.repeat(ctx, d.callers, span)
+			return len(latencies), err
+		}
 	}
-	runtime.GC()
-	longest, err = longestScript(ctx, d.nodes[0], func() error {
-		start := time.Now()
-		latencies, err := w.repeat(ctx, d.callers, span)
-		perSecond = float64(len(latencies)) / time.Since(start).Seconds()
-		return err
-	})
-	return perSecond, longest, err
+	var made int
+	var took time.Duration
+	for began := time.Now(); time.Since(began) < span; {
+		if err := refill(ctx); err != nil {
+			return 0, 0, err
+		}
+		runtime.GC()
+		script, err := longestScript(ctx, d.nodes[0], func() error {
+			start := time.Now()
+			n, err := round()
+			made, took = made+n, took+time.Since(start)
+			return err
+		})
+		if longest = max(longest, script); err != nil {
+			return 0, 0, err
+		}
+	}
+	return float64(made) / took.Seconds(), longest, nil
 }

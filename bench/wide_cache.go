@@ -20,23 +20,21 @@ func wideCache(d *wideData) (func(context.Context) error, []wideCall) {
 	noLoads := func(context.Context, []string) (map[string]object, error) { return nil, errMiss }
 	set := func(x *turn) error { return c.Set(x, x.key, value) }
 	put := func(x *turn) error { return d.rdb.Set(x, "{p}"+x.key, toJSON(value), time.Hour).Err() }
-	fill := func(ctx context.Context) error {
-		return d.each(ctx, func(x *turn) error { return errors.Join(set(x), put(x)) })
+	stocked := func(ctx context.Context, p redis.Pipeliner, i int) {
+		p.Set(ctx, "{p}"+itemKey(i), toJSON(value), time.Hour)
 	}
-	return fill, []wideCall{
-		{"Get", byKey | byBody,
+	refill := d.fillBoth(wideItems, oneByOne(set), stocked)
+	return d.fillBoth(d.items, oneByOne(set), stocked), append([]wideCall{
+		{"Get", bySize | byKey | byBody,
 			func(x *turn) error { return errOf(c.Get(x, x.key, noLoad)) },
 			func(x *turn) error { return errOf(fromJSON[object](d.rdb.Get(x, "{p}"+x.key))) }},
-		{"GetMany", byKey | byBody,
+		{"GetMany", bySize | byKey | byBody,
 			func(x *turn) error { return errOf(c.GetMany(x, d.page(x, ""), noLoads)) },
 			func(x *turn) error { return nonEmpty(fromJSONs[object](d.rdb.MGet(x, d.page(x, "{p}")...))) }},
-		{"Set", byKey | byBody,
+		{"Set", bySize | byKey | byBody,
 			set,
 			put},
-		{"Invalidate", byKey,
-			func(x *turn) error { return c.Invalidate(x, x.key) },
-			func(x *turn) error { return d.rdb.Del(x, "{p}"+x.key).Err() }},
-		{"Get,miss", byBody,
+		{"Get,miss", bySize | byBody,
 			func(x *turn) error { return errOf(c.Get(x, d.fresh(), load)) },
 			func(x *turn) error {
 				x.key = d.fresh()
@@ -45,5 +43,7 @@ func wideCache(d *wideData) (func(context.Context) error, []wideCall) {
 				}
 				return put(x)
 			}},
-	}
+	}, d.usingUp(supply{wideItems, refill, refill}, wideCall{"Invalidate", bySize,
+		func(x *turn) error { return c.Invalidate(x, x.key) },
+		func(x *turn) error { return d.rdb.Del(x, "{p}"+x.key).Err() }})...)
 }

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"math/rand/v2"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -27,12 +30,11 @@ func wideRouting(d *wideData) (func(context.Context) error, []wideCall) {
 	recipe := plainHandler(func(_ http.ResponseWriter, r *http.Request) error {
 		return errOf(fromJSON[routing.Route](d.rdb.HGet(r.Context(), routes, r.URL.Path)))
 	})
-	fill := func(ctx context.Context) error {
-		all := generate(d.items, func(i int) routing.Entry { return routing.Entry{Path: "/" + itemKey(i), Route: route} })
-		record := toJSON(route)
-		return errors.Join(errOf(t.Import(ctx, all, nil)), d.stock(ctx, func(p redis.Pipeliner, i int) { p.HSet(ctx, routes, "/"+itemKey(i), record) }))
+	load := importing(t.Import, func(i int) routing.Entry { return routing.Entry{Path: "/" + itemKey(i), Route: route} })
+	put := func(ctx context.Context, p redis.Pipeliner, i int) {
+		p.HSetNX(ctx, routes, "/"+itemKey(i), toJSON(route))
 	}
-	return fill, []wideCall{
+	return d.fillBoth(d.items, load, put), []wideCall{
 		{"Lookup", bySize | byKey | byBody,
 			func(x *turn) error { return errOf(t.Lookup(x, "/"+x.key)) },
 			func(x *turn) error { return errOf(fromJSON[routing.Route](d.rdb.HGet(x, routes, "/"+x.key))) }},
@@ -42,11 +44,7 @@ func wideRouting(d *wideData) (func(context.Context) error, []wideCall) {
 		{"All,1000", bySize,
 			func(x *turn) error { return take(wideItems, t.All(x)) },
 			func(x *turn) error {
-				pairs, _, err := d.rdb.HScan(x, routes, 0, "", wideItems).Result()
-				for i := 1; i < len(pairs) && err == nil; i += 2 {
-					err = json.Unmarshal([]byte(pairs[i]), new(routing.Route))
-				}
-				return nonEmpty(pairs, err)
+				return d.scanPage(x, routes, func(_, record string) error { return json.Unmarshal([]byte(record), new(routing.Route)) })
 			}},
 		{"Set", bySize | byKey | byBody,
 			func(x *turn) error { return t.Set(x, "/"+x.key, route) },
@@ -62,7 +60,9 @@ func wideRouting(d *wideData) (func(context.Context) error, []wideCall) {
 			}},
 		{"Redirect", bySize | byKey,
 			func(x *turn) error { return t.Redirect(x, "/"+d.fresh(), "/"+x.key, http.StatusFound) },
-			func(x *turn) error { return d.rdb.HSet(x, routes, "/"+d.fresh(), "/"+x.key).Err() }},
+			func(x *turn) error {
+				return errors.Join(d.rdb.HExists(x, routes, "/"+x.key).Err(), d.rdb.HSet(x, routes, "/"+d.fresh(), "/"+x.key).Err())
+			}},
 		{"Create+Rename", bySize | byBody,
 			func(x *turn) error {
 				path := "/" + d.fresh()
@@ -74,10 +74,11 @@ func wideRouting(d *wideData) (func(context.Context) error, []wideCall) {
 				record, err := d.rdb.HGet(x, routes, path).Result()
 				return errors.Join(errSet, err, d.rdb.HSet(x, routes, path+"-new", record, path, path+"-new").Err())
 			}},
+		d.importCall("Import", bySize|byBody, load, put),
 	}
 }
 
-// wideNav has a menu of one page of links for each item.
+// wideNav has a menu of one page of links for each item, up to a million links.
 func wideNav(d *wideData) (func(context.Context) error, []wideCall) {
 	s, err := nav.New(d.rdb, "site", nil)
 	d.err = err
@@ -85,41 +86,48 @@ func wideNav(d *wideData) (func(context.Context) error, []wideCall) {
 	for i := range links {
 		links[i] = nav.Link{ID: itemKey(i), Title: names[i], URL: "/" + itemKey(i), Weight: i}
 	}
+	menus := min(d.items, 1_000_000/widePage)
 	replace := func(x *turn) error { return s.Replace(x, x.key, links) }
-	store := func(x *turn) error {
-		return d.tx(x, func(p redis.Pipeliner) {
-			p.Del(x, x.key)
-			for _, link := range links {
-				p.HSet(x, x.key, link.ID, toJSON(link))
-			}
-		})
-	}
-	read := func(x *turn) error {
-		all, err := d.rdb.HVals(x, x.key).Result()
-		for _, record := range all {
-			err = errors.Join(err, json.Unmarshal([]byte(record), new(nav.Link)))
+	put := func(ctx context.Context, p redis.Pipeliner, i int) {
+		var fields []string
+		for _, link := range links {
+			fields = append(fields, link.ID, string(toJSON(link)))
 		}
-		return nonEmpty(all, err)
+		p.HSet(ctx, itemKey(i), fields)
 	}
-	fill := func(ctx context.Context) error {
-		return d.each(ctx, func(x *turn) error { return errors.Join(replace(x), store(x)) })
+	store := func(x *turn) error { return d.tx(x, func(p redis.Pipeliner) { p.Del(x, x.key); put(x, p, x.i) }) }
+	read := func(x *turn) ([]nav.Link, error) {
+		all, err := fromHash[nav.Link](x, d.rdb, x.key)
+		slices.SortFunc(all, func(a, b nav.Link) int { return cmp.Compare(a.Weight, b.Weight) })
+		return all, err
 	}
-	return fill, []wideCall{
-		{"Links", byKey,
+	tree := func(x *turn) error {
+		all, err := read(x)
+		below := map[string][]nav.Item{}
+		for _, link := range all {
+			below[link.Parent] = append(below[link.Parent], nav.Item{Link: link, Current: link.URL == links[1].URL})
+		}
+		return nonEmpty(below[""], err)
+	}
+	if menus < d.items {
+		d.pick = func(int) int { return rand.IntN(menus) }
+	}
+	return d.fillBoth(menus, oneByOne(replace), put), []wideCall{
+		{"Links", bySize | byKey,
 			func(x *turn) error { return nonEmpty(s.Links(x, x.key)) },
-			read},
-		{"Menus", byKey,
+			func(x *turn) error { return nonEmpty(read(x)) }},
+		{"Menus", bySize | byKey,
 			func(x *turn) error { return errOf(s.Menus(x, links[1].URL, x.key)) },
-			read},
-		{"Put", byKey,
+			tree},
+		{"Put", bySize | byKey,
 			func(x *turn) error { return s.Put(x, x.key, links[1]) },
 			func(x *turn) error { return d.rdb.HSet(x, x.key, links[1].ID, toJSON(links[1])).Err() }},
-		{"Move", byKey,
+		{"Move", bySize | byKey,
 			func(x *turn) error { return s.Move(x, x.key, links[1].ID, links[0].ID, x.i) },
 			func(x *turn) error {
 				return editJSON(x, d.rdb, x.key, links[1].ID, func(l *nav.Link) { l.Parent, l.Weight = links[0].ID, x.i })
 			}},
-		{"Put+Remove", byKey,
+		{"Put+Remove", bySize | byKey,
 			func(x *turn) error {
 				link := nav.Link{ID: d.fresh(), Title: "New", URL: "/new"}
 				return errors.Join(s.Put(x, x.key, link), s.Remove(x, x.key, link.ID))
@@ -128,7 +136,7 @@ func wideNav(d *wideData) (func(context.Context) error, []wideCall) {
 				id := d.fresh()
 				return errors.Join(d.rdb.HSet(x, x.key, id, toJSON(links[0])).Err(), d.rdb.HDel(x, x.key, id).Err())
 			}},
-		{"Replace", byKey,
+		{"Replace", bySize | byKey,
 			replace,
 			store},
 	}
@@ -140,9 +148,12 @@ func wideShorturl(d *wideData) (func(context.Context) error, []wideCall) {
 		return nil, nil
 	}
 	target := "https://example.com/" + d.body
-	create := func(x *turn, code string) error {
-		return d.rdb.HSet(x, "{p}:"+code, "url", target, "created", time.Now().Unix()).Err()
+	const codes = "{p}:codes"
+	put := func(ctx context.Context, p redis.Pipeliner, code string) {
+		p.HSet(ctx, "{p}:"+code, "url", target, "created", time.Now().Unix())
+		p.ZAdd(ctx, codes, redis.Z{Member: code})
 	}
+	create := func(x *turn, code string) error { return d.tx(x, func(p redis.Pipeliner) { put(x, p, code) }) }
 	visit := func(x context.Context, code string) error {
 		return d.tx(x, func(p redis.Pipeliner) {
 			p.HGet(x, "{p}:"+code, "url")
@@ -158,46 +169,51 @@ func wideShorturl(d *wideData) (func(context.Context) error, []wideCall) {
 		}
 		return err
 	})
-	fill := func(ctx context.Context) error {
-		return d.each(ctx, func(x *turn) error {
-			return errors.Join(errOf(s.Create(x, shorturl.Draft{URL: target, Code: x.key})), create(x, x.key))
-		})
-	}
-	return fill, []wideCall{
-		{"Get", byKey,
+	add := func(x *turn) error { return errOf(s.Create(x, shorturl.Draft{URL: target, Code: x.key})) }
+	return d.fillBoth(d.items, oneByOne(add), func(ctx context.Context, p redis.Pipeliner, i int) { put(ctx, p, itemKey(i)) }), []wideCall{
+		{"Get", bySize | byKey,
 			func(x *turn) error { return errOf(s.Get(x, x.key)) },
 			func(x *turn) error { return d.rdb.HGetAll(x, "{p}:"+x.key).Err() }},
-		{"Visit", byKey,
+		{"Visit", bySize | byKey,
 			func(x *turn) error { return errOf(s.Visit(x, x.key)) },
 			func(x *turn) error { return visit(x, x.key) }},
-		{"Handler", byKey,
+		{"Handler", bySize | byKey,
 			func(x *turn) error { return wideGet(x, own, "/"+x.key, http.StatusFound) },
 			func(x *turn) error { return wideGet(x, recipe, "/"+x.key, http.StatusFound) }},
-		{"Daily", byKey,
+		{"Daily", bySize | byKey,
 			func(x *turn) error { return nonEmpty(s.Daily(x, x.key, 7)) },
-			func(x *turn) error { return d.rdb.HGetAll(x, "{p}:days:"+x.key).Err() }},
-		{"All,1000", 0,
+			func(x *turn) error {
+				days, now := make([]string, 7), time.Now()
+				for i := range days {
+					days[i] = now.AddDate(0, 0, -i).Format(time.DateOnly)
+				}
+				return d.rdb.HMGet(x, "{p}:days:"+x.key, days...).Err()
+			}},
+		{"All,1000", bySize,
 			func(x *turn) error { return take(wideItems, s.All(x)) },
 			func(x *turn) error {
-				return d.tx(x, func(p redis.Pipeliner) {
-					for i := range wideItems {
-						p.HGetAll(x, "{p}:"+itemKey(i))
+				all, err := d.rdb.ZRange(x, codes, 0, wideItems-1).Result()
+				return errors.Join(nonEmpty(all, err), d.pipe(x, func(p redis.Pipeliner) {
+					for _, code := range all {
+						p.HGetAll(x, "{p}:"+code)
 					}
-				})
+				}))
 			}},
-		{"Edit", byKey,
+		{"Edit", bySize | byKey,
 			func(x *turn) error { return errOf(s.Edit(x, x.key, shorturl.Change{URL: &target})) },
-			func(x *turn) error { return d.rdb.HSet(x, "{p}:"+x.key, "url", target).Err() }},
-		{"Create+Delete", 0,
+			func(x *turn) error {
+				return d.tx(x, func(p redis.Pipeliner) { p.HSet(x, "{p}:"+x.key, "url", target); p.HGetAll(x, "{p}:"+x.key) })
+			}},
+		{"Create+Delete", bySize,
 			func(x *turn) error {
 				link, err := s.Create(x, shorturl.Draft{URL: target})
 				return errors.Join(err, s.Delete(x, link.Code))
 			},
 			func(x *turn) error {
 				code := d.fresh()
-				return errors.Join(create(x, code), d.rdb.Del(x, "{p}:"+code).Err())
+				return errors.Join(create(x, code), d.tx(x, func(p redis.Pipeliner) { p.Del(x, "{p}:"+code, "{p}:days:"+code); p.ZRem(x, codes, code) }))
 			}},
-		{"Create", 0,
+		{"Create", bySize,
 			func(x *turn) error { return errOf(s.Create(x, shorturl.Draft{URL: target})) },
 			func(x *turn) error { return create(x, d.fresh()) }},
 	}

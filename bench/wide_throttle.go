@@ -7,13 +7,20 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/go-redis/redis_rate/v10"
 	"github.com/redis/go-redis/v9"
 
 	"github.com/redkit/redkit/throttle"
 )
 
+// plainWindow charges a fixed window, and returns its count and the time that it has left.
+var plainWindow = redis.NewScript(`
+local n = redis.call('INCRBY', KEYS[1], ARGV[1])
+if n == tonumber(ARGV[1]) then redis.call('EXPIRE', KEYS[1], 3600) end
+return {n, redis.call('PTTL', KEYS[1])}`)
+
 func wideThrottle(d *wideData) (func(context.Context) error, []wideCall) {
-	const plenty = 1_000_000
+	const plenty = 100_000_000
 	limiter := func(name string, p throttle.Policy) *throttle.Limiter {
 		l, err := throttle.New(d.rdb, name, p, nil)
 		d.err = errors.Join(d.err, err)
@@ -29,10 +36,13 @@ func wideThrottle(d *wideData) (func(context.Context) error, []wideCall) {
 	if d.err = err; err != nil {
 		return nil, nil
 	}
-	charge := func(x context.Context, key string) error {
-		return d.tx(x, func(p redis.Pipeliner) { p.Incr(x, key); p.Expire(x, key, time.Hour) })
+	charge := func(ctx context.Context, key string, n int) ([]int64, error) {
+		return plainWindow.Run(ctx, d.rdb, []string{key}, n).Int64Slice()
 	}
-	count := func(x *turn) error { return charge(x, x.key) }
+	count := func(x *turn) error { return errOf(charge(x, x.key, 1)) }
+	countThree := func(x *turn) error { return errOf(charge(x, x.key, 3)) }
+	allow := func(x *turn) error { return errOf(fixed.Allow(x, x.key)) }
+	gcra := redis_rate.NewLimiter(d.rdb)
 	// log keeps a sorted set of the last second's calls or holders.
 	log := func(x *turn, id string) error {
 		now := time.Now().UnixMilli()
@@ -48,42 +58,48 @@ func wideThrottle(d *wideData) (func(context.Context) error, []wideCall) {
 		return errors.Join(log(x, id), d.rdb.ZRem(x, "log:"+x.key, id).Err())
 	}
 	own := limit(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
-	recipe := plainHandler(func(_ http.ResponseWriter, r *http.Request) error { return charge(r.Context(), r.RemoteAddr) })
-	fill := func(ctx context.Context) error {
-		return d.each(ctx, func(x *turn) error { return errors.Join(errOf(fixed.Allow(x, x.key)), count(x)) })
-	}
-	return fill, []wideCall{
-		{"Allow,fixed", byKey,
-			func(x *turn) error { return errOf(fixed.Allow(x, x.key)) },
-			count},
-		{"Allow,bucket", byKey,
+	recipe := plainHandler(func(w http.ResponseWriter, r *http.Request) error {
+		got, err := charge(r.Context(), r.RemoteAddr, 1)
+		if err == nil {
+			w.Header().Set("X-RateLimit-Limit", strconv.Itoa(plenty))
+			w.Header().Set("X-RateLimit-Remaining", strconv.FormatInt(plenty-got[0], 10))
+			w.Header().Set("X-RateLimit-Reset", strconv.FormatInt(time.Now().Unix()+got[1]/1000, 10))
+		}
+		return err
+	})
+	put := func(ctx context.Context, p redis.Pipeliner, i int) { p.Set(ctx, itemKey(i), 1, time.Hour) }
+	return d.fillBoth(d.items, oneByOne(allow), put), []wideCall{
+		{"Allow,fixed", bySize | byKey, allow, count},
+		{"AllowN", byKey, func(x *turn) error { return errOf(fixed.AllowN(x, x.key, 3)) }, countThree},
+		{"WaitN", byKey, func(x *turn) error { return errOf(fixed.WaitN(x, x.key, 3)) }, countThree},
+		{"Allow,bucket", bySize | byKey,
 			func(x *turn) error { return errOf(bucket.Allow(x, x.key)) },
-			count},
-		{"Allow,sliding", byKey,
+			func(x *turn) error { return errOf(gcra.Allow(x, x.key, redis_rate.PerHour(plenty))) }},
+		{"Allow,sliding", bySize | byKey,
 			func(x *turn) error { return errOf(sliding.Allow(x, x.key)) },
 			func(x *turn) error { return log(x, d.fresh()) }},
 		{"Wait", byKey,
 			func(x *turn) error { return errOf(fixed.Wait(x, x.key)) },
 			count},
-		{"Peek", byKey,
+		{"Peek", bySize | byKey,
 			func(x *turn) error { return errOf(fixed.Peek(x, x.key)) },
-			func(x *turn) error { return d.rdb.Get(x, x.key).Err() }},
-		{"Allow+Refund", byKey,
+			func(x *turn) error { return d.pipe(x, func(p redis.Pipeliner) { p.Get(x, x.key); p.PTTL(x, x.key) }) }},
+		{"Allow+Refund", bySize | byKey,
 			func(x *turn) error {
 				r, err := fixed.Allow(x, x.key)
 				return errors.Join(err, fixed.Refund(x, x.key, r, 1))
 			},
 			func(x *turn) error { return errors.Join(count(x), d.rdb.Decr(x, x.key).Err()) }},
-		{"Middleware", byKey,
+		{"Middleware", bySize | byKey,
 			func(x *turn) error { return wideGet(x, own, "/", http.StatusOK) },
 			func(x *turn) error { return wideGet(x, recipe, "/", http.StatusOK) }},
-		{"Block", byKey,
+		{"Block", bySize | byKey,
 			func(x *turn) error { return fixed.Block(x, x.key, time.Hour) },
 			func(x *turn) error { return d.rdb.Set(x, "block:"+x.key, 1, time.Hour).Err() }},
-		{"Reset", byKey,
+		{"Reset", bySize | byKey,
 			func(x *turn) error { return fixed.Reset(x, x.key) },
 			func(x *turn) error { return d.rdb.Del(x, x.key).Err() }},
-		{"Acquire+Release", byKey,
+		{"Acquire+Release", bySize | byKey,
 			func(x *turn) error {
 				lease, ok, err := places.Acquire(x, x.key)
 				if !ok {
