@@ -39,8 +39,16 @@ func (t Ties) setting(lowestFirst bool) script.Arg {
 	return script.Raw("first wins, highest first")
 }
 
+// readEntry reads all but the member.
 func readEntry(r *script.Reply) Entry {
-	return Entry{Member: r.Text(), Score: r.Float(), Rank: r.Int(), Data: r.Text()}
+	return Entry{Score: r.Float(), Rank: r.Int(), Data: readData(r)}
+}
+
+func readData(r *script.Reply) string {
+	if !r.More() || r.Nil() {
+		return ""
+	}
+	return r.Text()
 }
 
 // A window is a run of members, in which only the first has its rank.
@@ -50,14 +58,14 @@ type window struct {
 }
 
 func readWindow(r *script.Reply) window {
-	position, rank, rows, data := r.Int(), r.Int(), r.List(), r.List()
+	position, rank, rows := r.Int(), r.Int(), r.List()
+	var data script.Reply
+	if r.More() {
+		data = r.List()
+	}
 	entries := make([]Entry, 0, rows.Len()/2)
 	for rows.More() {
-		e := Entry{Member: rows.Text(), Score: rows.Float(), Rank: rank}
-		if data.More() && !data.Nil() {
-			e.Data = data.Text()
-		}
-		entries = append(entries, e)
+		entries = append(entries, Entry{rows.Text(), rows.Float(), rank, readData(&data)})
 	}
 	return window{position, entries}
 }

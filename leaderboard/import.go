@@ -1,13 +1,11 @@
 package leaderboard
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"time"
 
 	"github.com/redkit/redkit"
-	"github.com/redkit/redkit/internal/cursor"
 	"github.com/redkit/redkit/internal/importer"
 	"github.com/redkit/redkit/internal/script"
 	"github.com/redkit/redkit/keys"
@@ -16,7 +14,6 @@ import (
 var (
 	boardImport      = script.Write("leaderboard: Import", boardWriteLua("import"), (*script.Reply).Text)
 	boardImportVotes = script.Write("leaderboard: ImportVotes", boardWriteLua("import_votes"), (*script.Reply).Text)
-	boardVoters      = script.Read("leaderboard: AllVotes", boardReadLua("voters"), readVoters)
 )
 
 // Import adds members with their scores and data to the all-time standings, as
@@ -58,55 +55,13 @@ func (b *Board) ImportVotes(ctx context.Context, votes iter.Seq2[Vote, error], o
 	})
 }
 
-func readVoters(r *script.Reply) boardScanned[Vote] {
-	return boardScanned[Vote]{readBoardCursor(r), script.All(func(r *script.Reply) Vote {
-		v := Vote{Voter: r.Text(), Value: r.Int(), Counted: true}
-		if cast := r.Int64(); cast != 0 {
-			v.Cast = time.UnixMicro(max(cast, -cast)).UTC()
-		}
-		return v
-	})(r)}
-}
-
-// A ballotBox is a member whose votes are being read.
-type ballotBox struct{ member, cursor string }
-
 // AllVotes yields every vote, as All does every member.
 func (b *Board) AllVotes(ctx context.Context) iter.Seq2[Vote, error] {
-	return func(yield func(Vote, error) bool) {
-		var open []ballotBox
-		var members string // the cursor among them
-		cursor.All(func(bool) (votes []Vote, more bool, err error) {
-			if len(open) == 0 {
-				var entries []Entry
-				if entries, members, err = b.scan(ctx, members); err != nil {
-					return nil, false, err
-				}
-				for _, e := range entries {
-					open = append(open, ballotBox{member: e.Member})
-				}
-			}
-			votes, open, err = b.readBoxes(ctx, open)
-			return votes, len(open) > 0 || members != "", err
-		})(yield)
-	}
-}
-
-// readBoxes reads a page from each box, and returns those that have more.
-func (b *Board) readBoxes(ctx context.Context, boxes []ballotBox) (votes []Vote, open []ballotBox, err error) {
-	calls := make([][]script.Arg, len(boxes))
-	for i, box := range boxes {
-		calls[i] = []script.Arg{script.Raw(keys.Escape(box.member)), script.Raw(cmp.Or(box.cursor, "0"))}
-	}
-	pages, err := boardVoters.DoAll(ctx, b.slot, calls)
-	for i, page := range pages {
-		for _, v := range page.Value.items {
-			v.Member = boxes[i].member
-			votes = append(votes, v)
+	return allBallots(ctx, &boardBallots, b.slot, func(member string, one ballot) Vote {
+		v := Vote{Member: member, Voter: one.voter, Value: int(one.value), Counted: true}
+		if one.cast != 0 {
+			v.Cast = time.UnixMicro(max(one.cast, -one.cast)).UTC()
 		}
-		if page.Value.next != "" {
-			open = append(open, ballotBox{boxes[i].member, page.Value.next})
-		}
-	}
-	return votes, open, err
+		return v
+	})
 }

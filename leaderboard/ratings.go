@@ -20,7 +20,7 @@ var (
 	ratingsRemove   = script.Write("leaderboard: Remove", ratingsLua("ratings_remove"), (*script.Reply).None)
 	ratingsGet      = script.Read("leaderboard: Get", ratingsLua("summary"), readSums)
 	ratingsGetMany  = script.Read("leaderboard: GetMany", ratingsLua("summary"), script.All(readSums))
-	ratingsBy       = script.Read("leaderboard: RatingsBy", ratingsLua("ratings_by"), script.All((*script.Reply).Int64))
+	ratingsBallots  = newBallots("leaderboard: RatingsBy", "leaderboard: All", "ratings", "ratings:", "HSCAN", "sums")
 )
 
 var ratingSets = instance.Declare("leaderboard: NewRatings", "ratings",
@@ -123,7 +123,7 @@ func (r *Ratings) Get(ctx context.Context, item string) (Summary, error) {
 
 // GetMany is Get for up to 1,000 items at one instant, in the order given.
 func (r *Ratings) GetMany(ctx context.Context, items []string) ([]Summary, error) {
-	all, err := ratingsGetMany.Do(ctx, r.slot, ratingsItems(items, func(item string) string { return item }))
+	all, err := ratingsGetMany.Do(ctx, r.slot, idList("item", items, packed))
 	if err != nil {
 		return nil, err
 	}
@@ -137,26 +137,5 @@ func (r *Ratings) GetMany(ctx context.Context, items []string) ([]Summary, error
 // RatingsBy returns the ratings that voter gave to any of up to 1,000 items.
 // Items that voter has not rated are not in the map.
 func (r *Ratings) RatingsBy(ctx context.Context, voter string, items []string) (map[string]float64, error) {
-	all, err := ratingsBy.Do(ctx, r.slot, script.ID("voter", voter), ratingsItems(items, keys.Escape))
-	if err != nil {
-		return nil, err
-	}
-	values := map[string]float64{}
-	for i, steps := range all {
-		if steps >= 0 {
-			values[items[i]] = r.scale.value(steps, 1)
-		}
-	}
-	return values, nil
-}
-
-func ratingsItems(items []string, form func(string) string) script.Arg {
-	if n := script.Range("the number of items", len(items), 0, script.MaxPage); n.Refused() {
-		return n
-	}
-	ids := make([]script.Arg, len(items))
-	for i, item := range items {
-		ids[i] = script.ID("item", item).Map(form)
-	}
-	return script.Pack(ids...)
+	return castBy(ctx, &ratingsBallots, r.slot, voter, "item", items, func(steps int64) float64 { return r.scale.value(steps, 1) })
 }

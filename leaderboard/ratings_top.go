@@ -9,9 +9,12 @@ import (
 )
 
 var (
-	ratingsTop = script.Read("leaderboard: Top", ratingsLua("ratings_top"), script.All(func(r *script.Reply) ratingsRow {
-		return ratingsRow{r.Text(), r.Float(), readSums(r)}
-	}))
+	ratingsTop = script.Read("leaderboard: Top", ratingsLua("ratings_top"), func(r *script.Reply) []ratingsRow {
+		rows, stored := r.List(), r.List()
+		return script.All(func(rows *script.Reply) ratingsRow {
+			return ratingsRow{rows.Text(), rows.Float(), readSums(&stored)}
+		})(&rows)
+	})
 	ratingsTopByMean = ratingsTop.Named("leaderboard: TopByMean")
 )
 
@@ -65,7 +68,7 @@ func (r *Ratings) top(ctx context.Context, op *script.Op[[]ratingsRow], list rat
 ) ([]RatingsEntry, error) {
 	entries, err := r.tops.Get(list, func() ([]RatingsEntry, time.Duration, error) {
 		rows, err := op.Do(ctx, r.slot, script.Raw(list.set), script.Page("n", list.n))
-		var entries []RatingsEntry
+		entries := slices.Grow([]RatingsEntry(nil), len(rows))
 		for i, row := range rows {
 			s, rank := r.scale.summary(row.item, row.sums), i+1
 			if i > 0 && row.score == rows[i-1].score {

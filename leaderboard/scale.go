@@ -54,7 +54,13 @@ func (s scale) rating(value float64) script.Arg {
 // sums is what lua/ratings.lua keeps for an item.
 type sums struct{ count, steps, high, low int64 }
 
-func readSums(r *script.Reply) sums { return sums{r.Int64(), r.Int64(), r.Int64(), r.Int64()} }
+func readSums(r *script.Reply) sums {
+	var n [4]int64
+	if !r.Nil() {
+		readIntegers(r, n[:], len(n))
+	}
+	return sums{n[0], n[1], n[2], n[3]}
+}
 
 func (s scale) summary(item string, of sums) Summary {
 	if of.count == 0 {

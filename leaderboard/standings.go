@@ -1,7 +1,6 @@
 package leaderboard
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -108,7 +107,7 @@ func (s standings) Around(ctx context.Context, member string, each int) ([]Entry
 
 // Get returns the entry of member, or redkit.ErrNotFound.
 func (s standings) Get(ctx context.Context, member string) (Entry, error) {
-	entries, err := s.get(ctx, boardGet, script.Pack(script.ID("member", member)))
+	entries, err := s.get(ctx, boardGet, []string{member})
 	if err != nil {
 		return Entry{}, err
 	}
@@ -121,22 +120,17 @@ func (s standings) Get(ctx context.Context, member string) (Entry, error) {
 // GetMany returns an entry for each of up to 1,000 members, in their order. One
 // that is not on the board has a Rank of 0.
 func (s standings) GetMany(ctx context.Context, members []string) ([]Entry, error) {
-	return s.get(ctx, boardGetMany, boardMembers(members, func(member string) string { return member }))
+	return s.get(ctx, boardGetMany, members)
 }
 
-func (s standings) get(ctx context.Context, op *script.Op[[]Entry], members script.Arg) ([]Entry, error) {
-	return within(s, func(period script.Arg) ([]Entry, error) { return op.Do(ctx, s.board.slot, period, members) })
-}
-
-func boardMembers(members []string, form func(string) string) script.Arg {
-	if len(members) > script.MaxPage {
-		return script.Invalid("there are %d members; the limit is %d", len(members), script.MaxPage)
+func (s standings) get(ctx context.Context, op *script.Op[[]Entry], members []string) ([]Entry, error) {
+	entries, err := within(s, func(period script.Arg) ([]Entry, error) {
+		return op.Do(ctx, s.board.slot, period, idList("member", members, packed))
+	})
+	for i := range entries {
+		entries[i].Member = members[i]
 	}
-	ids := make([]script.Arg, len(members))
-	for i, member := range members {
-		ids[i] = script.ID("a member", member).Map(form)
-	}
-	return script.Pack(ids...)
+	return entries, err
 }
 
 // Count returns the number of members.
@@ -146,30 +140,38 @@ func (s standings) Count(ctx context.Context) (int, error) {
 
 // All yields every member, in no set order, as for writing them to SQL. While
 // others write, it misses none that stays on the board, and may yield one twice.
+// It keeps to the period in which it starts.
 func (s standings) All(ctx context.Context) iter.Seq2[Entry, error] {
-	return cursor.All(func(at string) ([]Entry, string, error) { return s.scan(ctx, at) })
-}
-
-type boardScanned[T any] struct {
-	next  string // "" after the last page
-	items []T
-}
-
-func readBoardCursor(r *script.Reply) string {
-	if next := r.Text(); next != "0" {
-		return next
+	return func(yield func(Entry, error) bool) {
+		s := s
+		cursor.All(func(at string) ([]Entry, string, error) {
+			page, err := within(s, func(period script.Arg) (boardScanned, error) {
+				return boardScan.Do(ctx, s.board.slot, period, cursorArg(at))
+			})
+			if s.period != "" && s.fixed == "" && page.next != "" {
+				s.fixed = s.board.calendar.text(s.period, page.at, false)
+			}
+			return append(page.items, page.whole.ranked(s.board.ties)...), page.next, err
+		})(yield)
 	}
-	return ""
 }
 
-func readBoardScan(r *script.Reply) boardScanned[Entry] {
-	next, list := readBoardCursor(r), r.List()
-	return boardScanned[Entry]{next, script.All(readEntry)(&list)}
+// boardScanned is a page of entries, or the whole of a small board.
+type boardScanned struct {
+	scanned[Entry]
+	whole window
+	at    time.Time
 }
 
-func (s standings) scan(ctx context.Context, at string) ([]Entry, string, error) {
-	page, err := within(s, func(period script.Arg) (boardScanned[Entry], error) {
-		return boardScan.Do(ctx, s.board.slot, period, script.Raw(cmp.Or(at, "0")))
-	})
-	return page.items, page.next, err
+func readBoardScan(r *script.Reply) boardScanned {
+	if r.IsList() {
+		whole := r.List()
+		return boardScanned{whole: readWindow(&whole)}
+	}
+	next, members, list := readCursor(r), r.List(), r.List()
+	entries := script.All(readEntry)(&list)
+	for i := range entries {
+		entries[i].Member = members.Text()
+	}
+	return boardScanned{scanned: scanned[Entry]{next, entries}, at: r.Clock()}
 }

@@ -132,6 +132,7 @@ func (t *Trending) Top(ctx context.Context, n int) ([]Entry, error) {
 // trendingReadEra reads the members that have not faded, with their true scores.
 func trendingReadEra(r *script.Reply) (entries []Entry) {
 	inflation, rows := r.Float(), r.List()
+	entries = slices.Grow(entries, rows.Len()/2)
 	for rows.More() {
 		if member, stored := rows.Text(), rows.Float(); stored >= trendingFaded*inflation {
 			entries = append(entries, Entry{Member: member, Score: stored / inflation, Rank: 1})
@@ -177,6 +178,7 @@ type trendingPage struct {
 func (t *Trending) All(ctx context.Context) iter.Seq2[TrendingScore, error] {
 	return cursor.All(func(at trendingCursor) (scores []TrendingScore, next trendingCursor, err error) {
 		page, err := trendingScan.Do(ctx, t.slot, script.Int(at.era), script.Raw(at.scan))
+		scores = make([]TrendingScore, 0, len(page.entries))
 		for _, e := range page.entries {
 			scores = append(scores, TrendingScore{e.Member, e.Score, page.at})
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -124,6 +125,25 @@ func TestTrendingImportsThenFadesInBoundedSteps(t *testing.T) {
 		}
 		require.NoError(t, list.Remove(ctx, "0"))
 		assert.Empty(t, env.Keys())
+	})
+}
+
+func TestTrendingCountsRacingAddsAcrossEras(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		list, want := trendingOpen(t, env, "t", time.Second, nil), 0.0
+		for range 14 {
+			env.Advance(10 * time.Second)
+			var wg sync.WaitGroup
+			for range 16 {
+				wg.Go(func() { assert.NoError(t, errorOf(list.Add(t.Context(), "a", 1))) })
+			}
+			wg.Wait()
+			want = want/1024 + 16
+			score, err := list.Score(t.Context(), "a")
+			require.NoError(t, err)
+			require.InEpsilon(t, want, score, 1e-13)
+			require.EqualValues(t, 1, trendingHeld(t, env))
+		}
 	})
 }
 

@@ -11,7 +11,7 @@ import (
 
 var (
 	boardVote    = script.Write("leaderboard: Vote", boardWriteLua("vote"), readVoteResult)
-	boardVotesBy = script.Read("leaderboard: VotesBy", boardReadLua("votes"), script.All((*script.Reply).Int))
+	boardBallots = newBallots("leaderboard: VotesBy", "leaderboard: AllVotes", "board", "votes:", "ZSCAN", "scores")
 )
 
 // A VoteResult is what a vote replaced, and the member's all-time score after it.
@@ -41,15 +41,5 @@ func (b *Board) Vote(ctx context.Context, member, voter string, v int) (VoteResu
 // VotesBy returns the vote that voter has on each of up to 1,000 members: 1 or
 // -1. Members with none are left out.
 func (b *Board) VotesBy(ctx context.Context, voter string, members []string) (map[string]int, error) {
-	values, err := boardVotesBy.Do(ctx, b.slot, script.ID("voter", voter), boardMembers(members, keys.Escape))
-	if err != nil {
-		return nil, err
-	}
-	votes := map[string]int{}
-	for i := range min(len(values), len(members)) {
-		if values[i] != 0 {
-			votes[members[i]] = values[i]
-		}
-	}
-	return votes, nil
+	return castBy(ctx, &boardBallots, b.slot, voter, "member", members, func(v int64) int { return int(v) })
 }

@@ -11,6 +11,7 @@ local ascending = setting(1) ~= ''
 local ties = setting(2)
 local data = prefix .. 'data'
 local rules = prefix .. 'rules'
+local unstored
 
 -- exact prints a score so that it reads back unchanged.
 local function exact(score)
@@ -18,13 +19,16 @@ local function exact(score)
 end
 
 -- checkRules refuses a process that would misread or spoil the sets beside the
--- scores. It returns whether the rule is still to be stored.
+-- scores. It returns whether the rule was still to be stored when the batch began.
 local function checkRules()
-  local stored = call('GET', rules) or ''
-  if stored ~= ties and (stored ~= '' or call('EXISTS', prefix .. 'scores') == 1) then
-    fail('CONFLICT', 'the ties of the stored board are ' .. (stored == '' and 'shared' or stored))
+  if unstored == nil then
+    local stored = call('GET', rules) or ''
+    if stored ~= ties and (stored ~= '' or call('EXISTS', prefix .. 'scores') == 1) then
+      fail('CONFLICT', 'the ties of the stored board are ' .. (stored == '' and 'shared' or stored))
+    end
+    unstored = stored ~= ties
   end
-  return stored ~= ties
+  return unstored
 end
 
 -- parsePeriod reads "<name>,<start>,<end>,<expiry or 0>". With a start other than

@@ -5,12 +5,13 @@
 
 return each(function(period, skip, n, best, worst)
   local at = standings(period)
-  local from, last = skip + 0, math.huge
+  local scores, from, last = at .. 'scores', skip + 0, math.huge
   if best ~= '' then
-    from = from + countBetter(at .. 'scores', best)
+    from = from + countBetter(scores, best)
   end
   if worst ~= '' then
-    last = countBetter(at .. 'scores', worst) + call('ZCOUNT', at .. 'scores', worst, worst) - 1
+    last = call('ZCOUNT', scores, ascending and '-inf' or worst, ascending and worst or '+inf') - 1
   end
-  return window(at, from, math.min(from + n - 1, last))
+  -- The first member of a range ties with none before it.
+  return window(at, from, math.min(from + n - 1, last), skip == '0' and ties ~= 'dense' and from + 1)
 end)

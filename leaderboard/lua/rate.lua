@@ -4,7 +4,7 @@
 -- Reply  nothing
 
 return each(function(item, escaped, voter, rating)
-  checkScale()
+  checkRules()
   local ratings = prefix .. 'ratings:' .. escaped
   change(item, ratings, voter, call('HGET', ratings, voter), rating)
 end)

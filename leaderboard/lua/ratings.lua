@@ -8,13 +8,15 @@ local sums = prefix .. 'sums'
 local scale = prefix .. 'scale'
 local means = prefix .. 'means'
 local adjusted = prefix .. 'adjusted'
+local checked
 
--- checkScale refuses to read steps on another scale than they were stored on.
-local function checkScale()
-  local stored = call('GET', scale)
+-- checkRules refuses to read steps on another scale than they were stored on.
+local function checkRules()
+  local stored = not checked and call('GET', scale)
   if stored and stored ~= setting(1) then
     fail('CONFLICT', 'the stored ratings have the Min, Max and Step ' .. stored .. ', not ' .. setting(1))
   end
+  checked = true
 end
 
 local function sumsOf(item)
@@ -68,9 +70,12 @@ local function change(item, ratings, voter, previous, rating)
   end
 end
 
-local function appendSums(list, item)
-  local n, steps, high, low = sumsOf(item)
-  local at = #list
-  list[at + 1], list[at + 2], list[at + 3], list[at + 4] = n, steps, high, low
-  spend(4, #item)
+-- sumsOfAll returns the sums of items as they are stored, or false for none.
+local function sumsOfAll(items)
+  local bytes = 0
+  for i = 1, #items do
+    bytes = bytes + #items[i]
+  end
+  spend(2 * #items, bytes)
+  return variadic('HMGET', sums, items)
 end

@@ -4,7 +4,7 @@
 -- Reply  'added', 'same', or the reason for a conflict
 
 return each(function(item, escaped, voter, rating)
-  checkScale()
+  checkRules()
   local ratings = prefix .. 'ratings:' .. escaped
   local stored = call('HGET', ratings, voter)
   if stored then

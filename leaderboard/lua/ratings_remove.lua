@@ -4,7 +4,7 @@
 -- Reply  nothing
 
 return each(function(item, escaped)
-  checkScale()
+  checkRules()
   call('UNLINK', prefix .. 'ratings:' .. escaped)
   forget(item)
 end)

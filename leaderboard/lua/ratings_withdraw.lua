@@ -4,7 +4,7 @@
 -- Reply  nothing
 
 return each(function(item, escaped, voter)
-  checkScale()
+  checkRules()
   local ratings = prefix .. 'ratings:' .. escaped
   local previous = call('HGET', ratings, voter)
   if previous then

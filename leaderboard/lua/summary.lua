@@ -1,13 +1,9 @@
 -- Reads the sums of items.
 --
 -- Call   packed items
--- Reply  for each item: count, steps, and the two halves of the sum of the squares
+-- Reply  for each item, its sums or nil
 
 return each(function(items)
-  checkScale()
-  local list = {}
-  for _, item in ipairs(split(items)) do
-    appendSums(list, item)
-  end
-  return list
+  checkRules()
+  return sumsOfAll(split(items))
 end)

@@ -4,9 +4,8 @@
 -- Reply  the new score
 
 return each(function(member, weight)
-  local era, now, written = present()
-  local factor = inflation(era, now)
-  local before = storedScore(member, era, now)
-  store(member, before + weight * factor, era, now, written)
+  present()
+  local before = storedScore(member)
+  store(member, before + weight * factor)
   return exact(before / factor + weight)
 end)

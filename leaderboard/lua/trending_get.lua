@@ -4,6 +4,6 @@
 -- Reply  the score
 
 return each(function(member)
-  local era, now = present()
-  return exact(storedScore(member, era, now) / inflation(era, now))
+  present()
+  return exact(storedScore(member) / factor)
 end)

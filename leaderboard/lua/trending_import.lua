@@ -4,18 +4,18 @@
 -- Reply  'added', 'same', or the reason for a conflict
 
 return each(function(member, score, at)
-  local era, now, written = present()
+  present()
   if at - now > halfLife then
     return 'At is more than a half-life in the future'
   end
   score = score * 2 ^ ((at - now) / halfLife)
-  score = score >= faded and score * inflation(era, now) or 0
-  local stored = storedScore(member, era, now)
+  score = score >= faded and score * factor or 0
+  local stored = storedScore(member)
   if math.abs(stored - score) <= score * 1e-9 then
     return 'same'
   elseif stored > 0 then
     return 'the member has another score'
   end
-  store(member, score, era, now, written)
+  store(member, score)
   return 'added'
 end)

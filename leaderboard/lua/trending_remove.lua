@@ -4,13 +4,13 @@
 -- Reply  nothing
 
 return each(function(member)
-  local era, now, written = present()
-  dropEnded(era, written)
-  for held = era - 1, era do
-    call('ZREM', scoresOf(held), member)
-    sweep(held, now)
+  present()
+  call('ZREM', scores, member)
+  if older then
+    call('ZREM', older, member)
   end
-  if call('EXISTS', scoresOf(era - 1), scoresOf(era)) == 0 then
+  sweep()
+  if call('EXISTS', scores, older or scores) == 0 then
     call('DEL', state)
   end
 end)

@@ -5,19 +5,19 @@
 -- Reply  the next era and cursor, or 0 and ''; the time; the inflation, members and stored scores
 
 return each(function(held, cursor)
-  local era, now = present()
+  present()
   held = held + 0
   if cursor == '' or held < era - 1 then
-    held = era - 1
+    held = older and era - 1 or era
     cursor = '0'
   end
-  local page = call('ZSCAN', scoresOf(held), cursor, 'COUNT', '200')
-  local factor = exact(inflation(held, now))
+  local page = call('ZSCAN', scoresOf(held), cursor, 'COUNT', '1000')
+  local inflated = exact(inflation(held))
   spend(#page[2])
   if page[1] ~= '0' then
-    return {held, page[1], now, factor, page[2]}
+    return {held, page[1], now, inflated, page[2]}
   elseif held < era then
-    return {held + 1, '0', now, factor, page[2]}
+    return {held + 1, '0', now, inflated, page[2]}
   end
-  return {0, '', now, factor, page[2]}
+  return {0, '', now, inflated, page[2]}
 end)

@@ -1,16 +1,15 @@
--- Reads the best members of both eras, for Go to merge.
+-- Reads the best members of each era that has any, for Go to merge.
 --
 -- Call   how many
 -- Reply  for each era: its inflation, members and stored scores
 
 return each(function(n)
-  local era, now = present()
+  present()
   local list = {}
-  for held = era - 1, era do
-    local factor = inflation(held, now)
-    local rows = call('ZREVRANGEBYSCORE', scoresOf(held), '+inf', exact(faded * factor), 'WITHSCORES', 'LIMIT', '0', n)
+  for held = older and era - 1 or era, era do
+    local rows = call('ZREVRANGE', scoresOf(held), '0', int(n - 1), 'WITHSCORES')
     spend(5 + #rows)
-    list[#list + 1] = exact(factor)
+    list[#list + 1] = exact(inflation(held))
     list[#list + 1] = rows
   end
   return list

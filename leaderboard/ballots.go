@@ -1,0 +1,133 @@
+package leaderboard
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"strings"
+
+	"github.com/redkit/redkit/internal/cursor"
+	"github.com/redkit/redkit/internal/script"
+	"github.com/redkit/redkit/keys"
+)
+
+// A ballot is a vote or a rating. Each member or item has a hash of them, by voter.
+type ballot struct {
+	index int // of its member or item, among those asked for
+	voter string
+	value int64
+	cast  int64 // votes only
+}
+
+func readBallot(r *script.Reply, index int, voter string) ballot {
+	var n [2]int64
+	readIntegers(r, n[:], 1)
+	return ballot{index, voter, n[0], n[1]}
+}
+
+// ballots reads those of boards, or those of ratings.
+type ballots struct {
+	hashes, scan, key script.Arg
+
+	by   *script.Op[[]ballot]
+	ids  *script.Op[scanned[string]]
+	page *script.Op[ballotPage]
+}
+
+// scanned is a page of a SCAN command.
+type scanned[T any] struct {
+	next  string // "" after the last page
+	items []T
+}
+
+type ballotPage struct {
+	scanned[ballot]
+	finished int // how many of the ids have no more
+}
+
+func newBallots(byName, allName, shared, hashes, scan, key string) ballots {
+	lua := script.Files(files, shared)
+	return ballots{
+		hashes: script.Raw(hashes), scan: script.Raw(scan), key: script.Raw(key),
+		by: script.Read(byName, lua("ballots_by"), func(r *script.Reply) (found []ballot) {
+			for i := 0; r.More(); i++ {
+				if !r.Nil() {
+					found = append(found, readBallot(r, i, ""))
+				}
+			}
+			return found
+		}),
+		ids: script.Read(allName, lua("ballots_ids"), func(r *script.Reply) scanned[string] {
+			return scanned[string]{readCursor(r), script.All((*script.Reply).Text)(r)}
+		}),
+		page: script.Read(allName, lua("ballots_scan"), func(r *script.Reply) (p ballotPage) {
+			p.next, p.items = readCursor(r), make([]ballot, 0, r.Len()/2)
+			for ; r.More(); p.finished++ {
+				for range r.Int() {
+					p.items = append(p.items, readBallot(r, p.finished, r.Text()))
+				}
+			}
+			if p.next != "" {
+				p.finished--
+			}
+			return p
+		}),
+	}
+}
+
+func readCursor(r *script.Reply) string {
+	if next := r.Text(); next != "0" {
+		return next
+	}
+	return ""
+}
+
+func cursorArg(at string) script.Arg { return script.Raw(cmp.Or(at, "0")) }
+
+// spaced joins ids as they stand in keys, where they have no spaces.
+func spaced(ids []string) script.Arg {
+	escaped := make([]string, len(ids))
+	for i, id := range ids {
+		escaped[i] = keys.Escape(id)
+	}
+	return script.Raw(strings.Join(escaped, " "))
+}
+
+// castBy returns the value of each ballot that voter has on ids.
+func castBy[T any](ctx context.Context, b *ballots, slot *script.Slot, voter, field string, ids []string, value func(int64) T) (map[string]T, error) {
+	found, err := b.by.Do(ctx, slot, b.hashes, script.ID("voter", voter), idList(field, ids, spaced))
+	if err != nil {
+		return nil, err
+	}
+	values := make(map[string]T, len(found))
+	for _, one := range found {
+		values[ids[one.index]] = value(one.value)
+	}
+	return values, nil
+}
+
+// allBallots yields every ballot, as convert makes it.
+func allBallots[T any](ctx context.Context, b *ballots, slot *script.Slot, convert func(id string, one ballot) T) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var open scanned[string] // the ids that are being read
+		var voters string        // the cursor in the first of them
+		cursor.All(func(bool) (_ []T, more bool, err error) {
+			if len(open.items) == 0 {
+				if open, err = b.ids.Do(ctx, slot, b.scan, b.key, cursorArg(open.next)); err != nil {
+					return nil, false, err
+				}
+			}
+			ids := open.items
+			if voters != "" {
+				ids = ids[:1]
+			}
+			page, err := b.page.Do(ctx, slot, b.hashes, cursorArg(voters), spaced(ids))
+			all := make([]T, len(page.items))
+			for i, one := range page.items {
+				all[i] = convert(ids[one.index], one)
+			}
+			open.items, voters = open.items[page.finished:], page.next
+			return all, len(open.items) > 0 || open.next != "", err
+		})(yield)
+	}
+}
