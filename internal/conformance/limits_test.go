@@ -68,15 +68,15 @@ func flatMenu(n int) (links []nav.Link) {
 	return links
 }
 
-// menuOfSize returns links that pack to n bytes.
+// menuOfSize returns links that are stored in n bytes.
 func menuOfSize(n int) (links []nav.Link) {
-	// With an id of 4 bytes and a title of 100 to 990, the rest of a link takes 21.
+	// With an id of 4 bytes, all of a link but its title takes 18.
 	for id := 1000; n > 0; id++ {
 		size := min(n, 512)
-		if n < 1024-21 {
+		if n < 1024 {
 			size = n
 		}
-		links, n = append(links, nav.Link{ID: strconv.Itoa(id), Title: text(size - 21)}), n-size
+		links, n = append(links, nav.Link{ID: strconv.Itoa(id), Title: text(size - 18)}), n-size
 	}
 	return links
 }

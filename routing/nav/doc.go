@@ -11,5 +11,5 @@
 //
 // The one key, after <namespace>:nav:{<name>}:, is
 //
-//	menus  for each menu, its packed links
+//	menus  for each menu, a line for each link
 package nav

@@ -1,6 +1,9 @@
 package nav
 
 import (
+	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/redkit/redkit/internal/script"
@@ -24,28 +27,58 @@ type Link struct {
 
 func menuArg(name string) script.Arg { return script.Filled("menu", name, script.MaxName) }
 
-func parentArg(id string) script.Arg { return script.Text("Parent", id, script.MaxID) }
+// Scripts compare ids as they are quoted. Unlike Quote, QuoteToASCII does not
+// depend on the version of Unicode.
+func idArg(field, id string) script.Arg { return script.ID(field, id).Map(strconv.QuoteToASCII) }
 
-// record packs the link's four fields. Records join to make a menu.
+func parentArg(id string) script.Arg {
+	return script.Text("Parent", id, script.MaxID).Map(strconv.QuoteToASCII)
+}
+
+// record returns the link as lua/menu.lua describes it. Records join to make a menu.
 func (l Link) record() script.Arg {
-	title := script.Text("Title", l.Title, script.MaxID)
+	title := script.Text("Title", l.Title, script.MaxID).Map(strconv.Quote)
 	if strings.TrimSpace(l.Title) == "" {
 		title = script.Invalid("Title is blank")
 	}
-	return script.Pack(script.ID("ID", l.ID), parentArg(l.Parent), script.Int(l.Weight),
-		script.Pack(title, urlpath.Link("URL", l.URL)))
+	var texts [5]string
+	for i, field := range []script.Arg{
+		idArg("ID", l.ID), parentArg(l.Parent), script.Int(l.Weight), urlpath.Link("URL", l.URL).Map(strconv.Quote), title,
+	} {
+		if field.Refused() {
+			return field
+		}
+		texts[i] = field.Value()
+	}
+	return script.Raw("\n" + strings.Join(texts[:], "\t"))
 }
 
-func readLink(r *script.Reply) Link {
-	link := Link{ID: r.Text(), Parent: r.Text(), Weight: r.Int()}
-	content := r.Record()
-	link.Title, link.URL = content.Text(), content.Text()
-	return link
-}
-
-func readMenu(r *script.Reply) []Link {
-	menu := r.Record()
-	return script.All(readLink)(&menu)
+func readMenu(r *script.Reply) (links []Link) {
+	var record string
+	field := func() (text string) {
+		text, record, _ = strings.Cut(record, "\t")
+		return text
+	}
+	check := func(err error) {
+		if err != nil {
+			r.Fail(fmt.Errorf("corrupt record: %w", err))
+		}
+	}
+	text := func() string {
+		unquoted, err := strconv.Unquote(field())
+		check(err)
+		return unquoted
+	}
+	menu := r.Text()
+	links = slices.Grow(links, strings.Count(menu, "\n"))
+	for rest := strings.TrimPrefix(menu, "\n"); rest != ""; {
+		record, rest, _ = strings.Cut(rest, "\n")
+		id, parent := text(), text()
+		weight, err := strconv.Atoi(field())
+		check(err)
+		links = append(links, Link{ID: id, Parent: parent, Weight: weight, URL: text(), Title: text()})
+	}
+	return links
 }
 
 // packMenu checks that links form a tree, and joins their records.

@@ -28,7 +28,7 @@ var (
 
 var stores = instance.Declare("nav: New", "nav",
 	keys.Layout{Template: "menus", Type: keys.Hash,
-		Description: "For each menu, the id, parent, weight, title and URL of its links, packed."},
+		Description: "For each menu, a line for each link: its id, parent, weight, URL and title between tabs, with the text quoted as in Go."},
 )
 
 // Options adjusts [New].
@@ -84,18 +84,18 @@ func (s *Store) Schema() *keys.Schema { return s.schema }
 // The error is redkit.ErrNotFound if the parent is missing, and
 // redkit.ErrConflict if the parent is the link itself or below it.
 func (s *Store) Put(ctx context.Context, menu string, link Link) error {
-	return s.edit(ctx, put, menuArg(menu), link.record())
+	return s.edit(ctx, put, menuArg(menu), link.record(), idArg("ID", link.ID), parentArg(link.Parent))
 }
 
 // Move puts a link, with all that is below it, under parent, or at the top level
 // for "". It fails as Put does, and with redkit.ErrNotFound if the link is missing.
 func (s *Store) Move(ctx context.Context, menu, id, parent string, weight int) error {
-	return s.edit(ctx, move, menuArg(menu), script.ID("id", id), parentArg(parent), script.Int(weight))
+	return s.edit(ctx, move, menuArg(menu), idArg("id", id), parentArg(parent), script.Int(weight))
 }
 
 // Remove deletes a link and all that is below it, or returns redkit.ErrNotFound.
 func (s *Store) Remove(ctx context.Context, menu, id string) error {
-	return s.edit(ctx, remove, menuArg(menu), script.ID("id", id))
+	return s.edit(ctx, remove, menuArg(menu), idArg("id", id))
 }
 
 // Replace makes links the whole menu in one step; none deletes it. Children may

@@ -87,6 +87,27 @@ func TestEditsKeepAnOrderedTree(t *testing.T) {
 	})
 }
 
+func TestTextThatLooksLikeALinkStaysText(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		ctx, lookalike := t.Context(), "\n\"/a\"\t\"\"\t0\t"
+		want := []nav.Link{{ID: lookalike, Title: lookalike, URL: "/a"}}
+		for _, id := range testenv.OddIDs {
+			want = append(want, nav.Link{ID: id, Parent: want[len(want)-1].ID, Title: "T" + id[:min(len(id), 99)], URL: "/a"})
+		}
+		s := open(t, env, nil, want...)
+		require.ErrorIs(t, s.Remove(ctx, "main", "/a"), redkit.ErrNotFound)
+		require.NoError(t, s.Put(ctx, "main", link("/a", lookalike, 0)))
+		require.NoError(t, s.Move(ctx, "main", "/a", want[2].ID, 7))
+		require.NoError(t, s.Remove(ctx, "main", "/a"))
+		require.ErrorIs(t, s.Move(ctx, "main", lookalike, want[len(want)-1].ID, 0), redkit.ErrConflict)
+		links, err := s.Links(ctx, "main")
+		require.NoError(t, err)
+		assert.Equal(t, want, links)
+		require.NoError(t, s.Remove(ctx, "main", lookalike))
+		assert.Empty(t, env.Keys())
+	})
+}
+
 func TestRacingMovesMakeNoCycle(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
 		s, other := open(t, env, nil, link("a", "", 0), link("b", "", 0)), open(t, env, nil)

@@ -1,19 +1,26 @@
 -- Adds a link at the end of a menu's list, or replaces it where it is.
 --
 -- Keys   menus
--- Call   menu, the link's packed fields
+-- Call   menu, the link, its quoted id and parent
 -- Reply  nothing
 
-return each(function(name, packed)
-  local link = split(packed)
-  local fields, places = open(name)
-  checkParent(fields, places, link[1], link[1 + PARENT])
-  local at = places[link[1]] or #fields + 1
-  if at > maxLinks * FIELDS then
+local function isFull(menu)
+  local n = 0
+  -- No link is under 10 bytes.
+  if #menu >= 10 * maxLinks then
+    for _ in links(menu) do
+      n = n + 1
+    end
+  end
+  return n >= maxLinks
+end
+
+return each(function(name, link, id, parent)
+  local menu = open(name)
+  checkParent(menu, id, parent)
+  local first, last = locate(menu, id)
+  if not first and isFull(menu) then
     fail('INVALID', 'the menu has ' .. maxLinks .. ' links, which is the limit')
   end
-  for i = 0, CONTENT do
-    fields[at + i] = link[1 + i]
-  end
-  save(name, pack(fields))
+  save(name, first and splice(menu, first, last, link) or menu .. link)
 end)

@@ -2,7 +2,7 @@
 --
 -- Keys   menus
 -- Call   packed names
--- Reply  for each name, the menu's packed fields or ''
+-- Reply  for each name, the menu's links or ''
 
 return each(function(names)
   local found = variadic('HMGET', prefix .. 'menus', split(names))

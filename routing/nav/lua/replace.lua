@@ -1,10 +1,10 @@
 -- Stores a whole menu, which Go has checked.
 --
 -- Keys   menus
--- Call   menu, its packed fields or '' to delete it
+-- Call   menu, its links or '' to delete it
 -- Reply  nothing
 
-return each(function(name, packed)
-  spend(5, #packed)
-  save(name, packed)
+return each(function(name, menu)
+  spend(5, #menu)
+  save(name, menu)
 end)
