@@ -92,8 +92,3 @@ func readLink(r *script.Reply) Link {
 	link.MaxVisits, link.Visits, link.Ended = r.Int64(), r.Int64(), r.Bool()
 	return link
 }
-
-func readListed(r *script.Reply) Link {
-	fields := r.List()
-	return readLink(&fields)
-}

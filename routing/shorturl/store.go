@@ -29,7 +29,7 @@ var (
 	edit   = script.Write("shorturl: Edit", lua("edit"), readLink)
 	remove = script.Write("shorturl: Delete", lua("delete"), (*script.Reply).None)
 	get    = script.Read("shorturl: Get", lua("get"), readLink)
-	list   = script.Read("shorturl: All", lua("list"), script.All(readListed))
+	list   = script.Read("shorturl: All", lua("list"), script.All(readLink))
 )
 
 var stores = instance.Declare("shorturl: New", "shorturl",

@@ -10,7 +10,7 @@ local function find(code)
   if not url then
     fail('NOTFOUND', 'no link has this code')
   end
-  spend(8, #url)
+  spend(4, #url)
   local expired = expires ~= '' and clock() >= expires + 0
   local usedUp = cap ~= '0' and visits + 0 >= cap + 0
   return {code, url, created, expires ~= '' and expires, cap, visits, (expired or usedUp) and '1' or '0'}

@@ -2,12 +2,19 @@
 --
 -- Keys   codes, link:<code>
 -- Call   the last code read, or ''
--- Reply  up to 100 links
+-- Reply  some links, one after another, or none after the last
 
 return each(function(after)
-  local links = {}
-  for i, code in ipairs(call('ZRANGEBYLEX', codes, after == '' and '-' or '(' .. after, '+', 'LIMIT', 0, 100)) do
-    links[i] = find(code)
+  local links, n = {}, 0
+  for _, code in ipairs(call('ZRANGEBYLEX', codes, after == '' and '-' or '(' .. after, '+', 'LIMIT', '0', '500')) do
+    local link = find(code)
+    for i = 1, #link do
+      links[n + i] = link[i]
+    end
+    n = n + #link
+    if budget <= 0 then
+      break
+    end
   end
   return links
 end)
