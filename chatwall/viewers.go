@@ -1,9 +1,9 @@
 package chatwall
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
-	"fmt"
 	"iter"
 	"net/url"
 	"slices"
@@ -121,24 +121,23 @@ func (s *Store) AllViewers(ctx context.Context) iter.Seq2[Viewer, error] {
 }
 
 type roster struct {
-	next    uint64
+	next    string // "" after the last page
 	viewers []Viewer
 }
 
 func readRoster(r *script.Reply) roster {
-	var page roster
-	if _, err := fmt.Sscan(r.Text(), &page.next); err != nil {
-		r.Fail(err)
+	page := roster{r.Text(), script.All(readViewer)(r)}
+	if page.next == "0" {
+		page.next = ""
 	}
-	page.viewers = script.All(readViewer)(r)
 	return page
 }
 
 func (s *Store) viewers(ctx context.Context, wall script.Arg) iter.Seq2[Viewer, error] {
 	return func(yield func(Viewer, error) bool) {
 		seen := map[string]bool{} // ZSCAN can repeat a member
-		cursor.All(func(at uint64) ([]Viewer, uint64, error) {
-			page, err := listViewers.Do(ctx, s.slot, wall, script.Raw(fmt.Sprint(at)))
+		cursor.All(func(at string) ([]Viewer, string, error) {
+			page, err := listViewers.Do(ctx, s.slot, wall, script.Raw(cmp.Or(at, "0")))
 			return slices.DeleteFunc(page.viewers, func(v Viewer) bool {
 				again := seen[v.User]
 				seen[v.User] = true

@@ -103,6 +103,23 @@ func TestACrashedViewerExpiresWhileOthersStay(t *testing.T) {
 	})
 }
 
+func TestAViewerLastsAsLongAsTheirLongestSession(t *testing.T) {
+	run(t, func(t *testing.T, env *testenv.Env, s store) {
+		brief := open(t, env, env.Client, chatwall.Options{ViewerTTL: 10 * time.Second})
+		long := s.enter("a", "ann")
+		brief.enter("a", "ann")
+		s.enter("a", "bob")
+		brief.enter("b", "bob")
+		env.Advance(9 * time.Second)
+		require.NoError(t, s.Leave(t.Context(), "a", long))
+		s.present("a", "ann", "bob")
+		env.Advance(time.Second)
+		s.present("a", "bob")
+		s.present("b")
+		s.present("", "bob")
+	})
+}
+
 func TestUnwatchedViewersLeaveNoKeys(t *testing.T) {
 	run(t, func(t *testing.T, env *testenv.Env, s store) {
 		for _, id := range testenv.OddIDs {

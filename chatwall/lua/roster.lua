@@ -5,16 +5,23 @@
 -- Reply  the next cursor, then each user and profile
 
 return each(function(wall, cursor)
-  local scanned = call('ZSCAN', viewersOf(wall), cursor, 'COUNT', '100')
-  local result, found = {scanned[1]}, scanned[2]
+  local scanned = call('ZSCAN', viewersOf(wall), cursor, 'COUNT', '150')
+  local found, now, own, byWall = scanned[2], clock(), prefix .. 'visits:', {}
   for i = 1, #found, 2 do
-    if found[i + 1] + 0 > clock() then
-      local on = wall ~= '' and wall or call('ZRANGE', prefix .. 'visits:' .. found[i], '-1', '-1')[1] or ''
-      local profile = call('HGET', prefix .. 'profiles:' .. on, found[i]) or ''
-      result[#result + 1] = found[i]
-      result[#result + 1] = profile
-      spend(3, #profile)
+    if found[i + 1] + 0 > now then
+      local on = wall ~= '' and wall or call('ZRANGE', own .. found[i], '-1', '-1')[1] or ''
+      local users = byWall[on] or {}
+      byWall[on], users[#users + 1] = users, found[i]
     end
   end
+  local result, bytes = {scanned[1]}, 0
+  for on, users in pairs(byWall) do
+    local profiles, n = variadic('HMGET', prefix .. 'profiles:' .. on, users), #result
+    for i = 1, #users do
+      result[n + 2 * i - 1], result[n + 2 * i] = users[i], profiles[i] or ''
+      bytes = bytes + #users[i] + #result[n + 2 * i]
+    end
+  end
+  spend(#found, bytes)
   return result
 end)

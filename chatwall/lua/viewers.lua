@@ -11,11 +11,22 @@ local comingsKept = 2048
 -- Keys outlast their deadlines by this, so that watchers can hear of a crash.
 local grace = 60e6
 
+-- What the batch has seen to already: how long each key is kept, and the sweep.
+local keptFor, swept = {}, false
+local lastMicros, lastTTL
+
 local function keepFor(key, micros)
-  local wanted = ttl(micros + grace)
-  if call('PTTL', key) < wanted + 0 then
-    call('PEXPIRE', key, wanted)
+  if (keptFor[key] or -1) >= micros then
+    return
+  elseif micros ~= lastMicros then
+    lastMicros, lastTTL = micros, ttl(micros + grace)
   end
+  local left = call('PTTL', key)
+  -- ttl errs late by a second, so a busy key needs it only that often.
+  if left < lastTTL - 1000 then
+    call('PEXPIRE', key, lastTTL)
+  end
+  keptFor[key] = left ~= -2 and micros
 end
 
 -- logComing records a join ('j') or a leave ('l'), apart from the walls' logs.
@@ -33,42 +44,41 @@ local function lastDeadline(key)
   return deadline and deadline + 0 > clock() and int(deadline + 0)
 end
 
-local function setDeadline(key, member, deadline)
-  if not deadline then
-    return call('ZREM', key, member)
-  end
-  local added = call('ZADD', key, deadline, member)
-  keepFor(key, deadline - clock())
-  return added
+-- lower moves a member's deadline back to the one given, or with none removes it.
+local function lower(key, member, deadline)
+  return deadline and call('ZADD', key, 'XX', deadline, member) or call('ZREM', key, member)
 end
 
--- settle brings the sets up to date with a user's sessions on a wall.
+-- settle brings the sets up to date after a session of a user on a wall has ended.
 local function settle(wall, user)
-  local tabs, own = prefix .. 'tabs:' .. wall .. ':' .. user, prefix .. 'visits:' .. user
-  call('ZREMRANGEBYSCORE', tabs, '-inf', int(clock()))
+  local own = prefix .. 'visits:' .. user
+  local tabs = prefix .. 'tabs:' .. wall .. ':' .. user
   local deadline = lastDeadline(tabs)
-  setDeadline(visits, wall .. ' ' .. user, deadline)
-  setDeadline(own, wall, deadline)
-  setDeadline(everyone, user, lastDeadline(own))
-  if setDeadline(prefix .. 'viewers:' .. wall, user, deadline) == 1 then
-    logComing(deadline and 'j' or 'l', wall, user)
+  lower(visits, wall .. ' ' .. user, deadline)
+  lower(own, wall, deadline)
+  lower(everyone, user, lastDeadline(own))
+  if lower(prefix .. 'viewers:' .. wall, user, deadline) == 1 then
+    logComing('l', wall, user)
   end
-  if deadline then
-    keepFor(prefix .. 'profiles:' .. wall, deadline - clock())
-    keepFor(comings, deadline - clock())
-  else
+  if not deadline then
+    call('DEL', tabs)
     call('HDEL', prefix .. 'profiles:' .. wall, user)
   end
-  spend(20)
+  spend(15)
 end
 
 -- sweep settles up to n viewers whose time is up, and says whether it found n.
 local function sweep(n)
-  local lapsed = call('ZRANGEBYSCORE', visits, '-inf', int(clock()), 'LIMIT', '0', n)
-  for _, visit in ipairs(lapsed) do
-    settle(string.match(visit, '^(%S+) (%S+)$'))
+  if not swept then
+    local lapsed = call('ZRANGEBYSCORE', visits, '-inf', int(clock()), 'LIMIT', '0', n)
+    for _, visit in ipairs(lapsed) do
+      settle(string.match(visit, '^(%S+) (%S+)$'))
+      -- A key that is emptied loses its TTL.
+      keptFor = {}
+    end
+    swept = #lapsed < n
   end
-  return #lapsed == n
+  return not swept
 end
 
 local function viewersOf(wall)

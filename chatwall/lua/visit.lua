@@ -4,15 +4,36 @@
 -- Call   wall, user, token, how long it lasts, whether it is new, profile
 -- Reply  nothing
 
+local deadline, lasting
+
+-- extend moves a member's deadline on, never back, and says whether it is new.
+local function extend(key, member)
+  local added = call('ZADD', key, 'GT', deadline, member)
+  keepFor(key, lasting)
+  return added == 1
+end
+
 return each(function(wall, user, token, lasts, new, profile)
-  local tabs = prefix .. 'tabs:' .. wall .. ':' .. user
+  local tabs, profiles = prefix .. 'tabs:' .. wall .. ':' .. user, prefix .. 'profiles:' .. wall
   if new == '' and (call('ZSCORE', tabs, token) or 0) + 0 <= clock() then
     fail('NOTFOUND', 'the session has ended')
   end
-  setDeadline(tabs, token, int(clock() + lasts))
-  if new ~= '' then
-    call('HSET', prefix .. 'profiles:' .. wall, user, profile)
+  if lasts + 0 ~= lasting then
+    deadline, lasting = int(clock() + lasts), lasts + 0
   end
-  settle(wall, user)
+  extend(tabs, token)
+  if new ~= '' then
+    call('ZREMRANGEBYSCORE', tabs, '-inf', int(clock()))
+    call('HSET', profiles, user, profile)
+  end
+  keepFor(profiles, lasting)
+  extend(visits, wall .. ' ' .. user)
+  extend(prefix .. 'visits:' .. user, wall)
+  extend(everyone, user)
+  if extend(prefix .. 'viewers:' .. wall, user) then
+    logComing('j', wall, user)
+  end
+  keepFor(comings, lasting)
+  spend(10, #profile)
   sweep(2)
 end)
