@@ -168,6 +168,32 @@ func TestMaxStoriesCountsOnlyPublicStories(t *testing.T) {
 	})
 }
 
+func TestAHiddenStoryNeverMovesUpIntoAFreePlace(t *testing.T) {
+	for name, vacate := range map[string]func(*testing.T, *testenv.Env, *topstory.Feed){
+		"Delete": func(t *testing.T, _ *testenv.Env, feed *topstory.Feed) {
+			require.NoError(t, feed.Delete(t.Context(), 250))
+		},
+		"Edit": func(t *testing.T, env *testenv.Env, feed *topstory.Feed) {
+			story, err := feed.Edit(t.Context(), 250, topstory.Change{Date: env.Now().Add(time.Hour)})
+			require.NoError(t, err)
+			assert.Equal(t, env.Now().Add(time.Hour), story.Date)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+				var stories []topstory.Story
+				for i := range int64(250) {
+					stories = append(stories, topstory.Story{ID: i + 1, Headline: "h", Date: env.Now()})
+				}
+				load(t, newFeed(t, env, topstory.Options{}), stories...)
+				lowered := newFeed(t, env, topstory.Options{MaxStories: 2})
+				vacate(t, env, lowered)
+				assert.Equal(t, stories[248:249], latest(t, lowered, 5))
+			})
+		})
+	}
+}
+
 func TestMaxAgeHidesAndThenRemoves(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
 		const age = 20 * time.Millisecond

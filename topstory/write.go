@@ -9,11 +9,24 @@ import (
 )
 
 var (
-	add    = script.Write("topstory: Add", script.Idempotency+writeLua("add"), readStory)
-	update = script.Write("topstory: Edit", writeLua("update"), readStory)
-	remove = script.Write("topstory: Delete", writeLua("delete"), (*script.Reply).None)
+	add    = script.Write("topstory: Add", script.Idempotency+writeLua("add"), readWritten)
+	update = script.Write("topstory: Edit", writeLua("update"), readWritten)
+	remove = script.Write("topstory: Delete", writeLua("delete"), (*script.Reply).Bool)
 	trim   = script.Write("topstory: Trim", writeLua("trim"), (*script.Reply).Int)
 )
+
+// written is the reply to an Add or an Edit. It is zero if the call must be made again.
+type written struct {
+	Story
+	fresh bool // the story is new, and comes without its description
+}
+
+func readWritten(r *script.Reply) written {
+	if r.Nil() {
+		return written{}
+	}
+	return written{readStory(r), r.More()}
+}
 
 // Add stores a story, and returns it with its id and date. A date so old that
 // retention would remove the story at once gives [redkit.ErrConflict].
@@ -23,8 +36,12 @@ func (f *Feed) Add(ctx context.Context, d Draft) (Story, error) {
 	if d.IdempotencyKey != "" {
 		key = script.ID("IdempotencyKey", d.IdempotencyKey).Map(keys.Escape)
 	}
-	return add.Do(ctx, f.slot, headlineArg(d.Headline), urlArg(d.URL), f.descriptionArg(d.Description),
+	w, err := add.Do(ctx, f.slot, headlineArg(d.Headline), urlArg(d.URL), f.descriptionArg(d.Description),
 		detailsArg(time.Time{}, d.Meta), script.Time("Date", d.Date), key)
+	if w.fresh {
+		w.Description = d.Description
+	}
+	return w.Story, err
 }
 
 // A Change names the fields of a story to replace, within the limits of a
@@ -51,8 +68,13 @@ func (f *Feed) Edit(ctx context.Context, id int64, c Change) (Story, error) {
 	if c.Meta != nil {
 		meta = replacement(metaArg(c.Meta))
 	}
-	return update.Do(ctx, f.slot, idArg(id), date,
-		optional(c.Headline, headlineArg), optional(c.URL, urlArg), optional(c.Description, f.descriptionArg), meta)
+	for {
+		w, err := update.Do(ctx, f.slot, idArg(id), date,
+			optional(c.Headline, headlineArg), optional(c.URL, urlArg), optional(c.Description, f.descriptionArg), meta)
+		if w.ID != 0 || err != nil {
+			return w.Story, err
+		}
+	}
 }
 
 func replacement(arg script.Arg) script.Arg {
@@ -70,8 +92,11 @@ func optional(text *string, check func(string) script.Arg) script.Arg {
 // [redkit.ErrNotFound]. Add never uses its id again.
 func (f *Feed) Delete(ctx context.Context, id int64) error {
 	defer f.edited()
-	_, err := remove.Do(ctx, f.slot, idArg(id))
-	return err
+	for {
+		if done, err := remove.Do(ctx, f.slot, idArg(id)); done || err != nil {
+			return err
+		}
+	}
 }
 
 // Trim removes from Redis every story that [Options.MaxStories] or

@@ -3,7 +3,8 @@
 -- Keys   last-id, dates, the hashes, idempotency:<key>
 -- Call   headline, URL, description, details, date or '' for now, idempotency
 --        key or ''
--- Reply  id, date, headline, URL, description, details
+-- Reply  id, date, headline, URL, description, details; for a new story, '' in
+--        place of the description, which the caller has, and then 1
 
 return each(function(headline, url, description, detail, date, key)
   local receipt = key ~= '' and prefix .. 'idempotency:' .. key
@@ -25,5 +26,6 @@ return each(function(headline, url, description, detail, date, key)
     remember(receipt, pack({story[1], date}), 86400 * 1000000)
   end
   trim()
+  story[5], story[7] = '', 1
   return story
 end)

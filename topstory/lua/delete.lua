@@ -2,11 +2,14 @@
 --
 -- Keys   dates, the hashes
 -- Call   id
--- Reply  nothing
+-- Reply  1, or nil if the call must be made again
 
 return each(function(id)
-  local story = mustFind(id)
-  -- First, or a story that MaxStories hides would move up into the free place.
-  trim()
-  remove({story[1]})
+  local position = call('ZREVRANK', dates, padded(id))
+  if not position or position >= kept() then
+    missing(id)
+  elseif mayVacate() then
+    remove({padded(id)})
+    return 1
+  end
 end)

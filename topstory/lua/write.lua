@@ -65,7 +65,13 @@ local function trim()
   return n
 end
 
-local function mustFind(id)
-  return find(padded(id)) or fail('NOTFOUND', 'story ' .. id)
+-- mayVacate says whether a public story can leave its place, with none that
+-- MaxStories hides left to move up into it. Otherwise it has removed some of
+-- those, and the call must be made again.
+local function mayVacate()
+  return trim() < trimStep or maxStories == 0
 end
 
+local function missing(id)
+  fail('NOTFOUND', 'story ' .. id)
+end
