@@ -9,7 +9,7 @@ return each(function(period, cursor)
   if cursor == '0' and call('ZCARD', at .. 'scores') <= 1000 then
     return {window(at, 0, 999)}
   end
-  local page, members, scores = call('ZSCAN', at .. 'scores', cursor, 'COUNT', '400'), {}, {}
+  local page, members, scores = call('ZSCAN', at .. 'scores', cursor, 'COUNT', '200'), {}, {}
   for i = 1, #page[2] / 2 do
     members[i], scores[i] = page[2][2 * i - 1], page[2][2 * i]
   end
