@@ -35,8 +35,8 @@ type entry struct {
 	draft        func(ctx context.Context, tick time.Time) (draft, func(Enqueued, error))
 }
 
-// Repeat makes w add a job of this kind at each tick of s, while it runs or
-// drains. The kind, the tenant and name identify the entry.
+// Repeat makes w add a job of this kind at each tick of s while it runs, and for
+// a tick that is due when it starts to drain. The kind, the tenant and name identify the entry.
 //
 // Any number of processes may register an entry, and each tick makes one job,
 // whose ScheduledAt is the tick. Ticks count from when a worker first ran with the
@@ -71,10 +71,12 @@ func (s *session) tick(ctx context.Context, now time.Time, wait time.Duration) t
 	entries := s.entries
 	s.Worker.mu.RUnlock()
 	for _, e := range entries {
-		if e.shard != s.shard {
+		// A drain fires each entry once, or jobs that outlast their period would keep it going.
+		next, fired := s.ticks[e]
+		if e.shard != s.shard || fired && s.draining {
 			continue
 		}
-		until := s.ticks[e].Sub(now)
+		until := next.Sub(now)
 		if until <= 0 {
 			// A job may be ready now. After a failure, the next poll tries again.
 			until = 0

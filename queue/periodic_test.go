@@ -158,3 +158,20 @@ func TestBadEntriesAreRefused(t *testing.T) {
 		require.ErrorContains(t, note.Repeat(w, "other", queue.Every(time.Minute), "", queue.IdempotencyKey("k")), "IdempotencyKey")
 	})
 }
+
+func TestDrainEndsThoughEachJobOutlastsItsPeriod(t *testing.T) {
+	each(t, func(t *testing.T, f fixture) {
+		runs := 0
+		w := f.worker(queue.WorkerOptions{}, func(context.Context, *job) error {
+			if runs++; runs < 5 {
+				f.Advance(2 * time.Second)
+			}
+			return nil
+		})
+		require.NoError(t, note.Repeat(w, "slow", queue.Every(time.Second), ""))
+		f.drain(w)
+		f.Advance(time.Second)
+		assert.Equal(t, 1, f.drain(w).Done)
+		assert.Equal(t, 1, f.drain(w).Done, "the next drain catches up")
+	})
+}
