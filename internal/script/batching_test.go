@@ -3,9 +3,12 @@ package script_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -243,4 +246,45 @@ func TestAwaitReturnsWhenItsContextEnds(t *testing.T) {
 		return 7, nil
 	})
 	assert.ErrorIs(t, err, context.Canceled)
+}
+
+func TestCallersWhoLeaveAsTheyAreAnsweredHoldUpNobody(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		slot := script.NewSlot(env.Client, prefix)
+		var group sync.WaitGroup
+		for caller := range 16 {
+			group.Go(func() {
+				for i := range 20 {
+					brief, cancel := context.WithTimeout(t.Context(), time.Duration(caller*i)*5*time.Microsecond)
+					_, _ = incr.DoAll(brief, slot, [][]script.Arg{{script.Raw("a")}, {script.Raw("b")}})
+					_, _ = get.Do(brief, slot, counter)
+					cancel()
+					_, err := incr.Do(t.Context(), slot, counter)
+					assert.NoError(t, err)
+				}
+			})
+		}
+		group.Wait()
+		assert.Equal(t, 16*20, stored(t, env.Client, "n"))
+	})
+}
+
+func TestDoAllSharesBatchesAndKeepsItsOrder(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		slot, g := script.NewSlot(env.Client, prefix), holdRequests(t, env.Client)
+		var group sync.WaitGroup
+		for caller := range 20 {
+			waiting := make(chan struct{})
+			group.Go(func() {
+				calls := slices.Repeat([][]script.Arg{{script.Int(caller)}}, 3)
+				got, err := incr.DoAll(watched{t.Context(), sync.OnceFunc(func() { close(waiting) })}, slot, calls)
+				assert.NoError(t, err)
+				assert.Equal(t, []script.Outcome[int]{{Value: 1}, {Value: 2}, {Value: 3}}, got)
+			})
+			<-waiting
+		}
+		g.open()
+		group.Wait()
+		assert.Less(t, env.Scripts(), 20)
+	})
 }

@@ -27,9 +27,9 @@ func (op *Op[T]) DoAll(ctx context.Context, slot *Slot, calls [][]Arg) ([]Outcom
 		if err := ctx.Err(); err != nil {
 			return outcomes, op.wrap(err)
 		}
-		b, n := q.joinAll(ctx, calls[len(outcomes):])
-		done := b.wait(ctx)
-		for i := range n {
+		b, first, n := q.joinAll(ctx, calls[len(outcomes):])
+		done := b.wait(ctx, n)
+		for i := first; i < first+n; i++ {
 			var o Outcome[T]
 			if done {
 				o.Value, o.Err = op.result(b, i)
@@ -42,18 +42,14 @@ func (op *Op[T]) DoAll(ctx context.Context, slot *Slot, calls [][]Arg) ([]Outcom
 	return outcomes, failure
 }
 
-// joinAll opens a batch with as many of calls as fit.
-func (q *batcher) joinAll(ctx context.Context, calls [][]Arg) (b *batch, n int) {
+// joinAll adds to one batch as many of calls as fit, and returns their places.
+func (q *batcher) joinAll(ctx context.Context, calls [][]Arg) (b *batch, first, n int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	b = q.open(ctx, len(calls[0]))
-	for _, args := range calls {
-		size := sizeOf(args)
-		if len(b.calls) > 0 && !b.fits(size) {
-			break
-		}
-		b.add(args, size)
+	b = q.roomFor(ctx, calls[0])
+	for first = len(b.calls); n == 0 || n < len(calls) && b.fits(calls[n]); n++ {
+		b.seat(calls[n], false)
 	}
 	q.dispatch()
-	return b, len(b.calls)
+	return b, first, n
 }

@@ -104,8 +104,9 @@ func (r *request) send(command, script string) ([]any, error) {
 	args = append(args, "", r, b.width)
 	args = append(args, slot.settings...)
 	for _, i := range r.calls {
-		for _, arg := range b.argsOf(i) {
-			args = append(args, arg)
+		for j := range b.width {
+			// Unlike a string, a pointer goes into an interface with no allocation.
+			args = append(args, &b.argsOf(i)[j])
 		}
 	}
 	ctx := context.WithoutCancel(b.ctx)

@@ -94,7 +94,7 @@ func (op *Op[T]) Claim(ctx context.Context, slot *Slot, giveBack func(T), args .
 	}
 	q := slot.batcher(op.program)
 	b, i := q.join(ctx, args)
-	if b.wait(ctx) {
+	if b.wait(ctx, 1) {
 		return op.result(b, i)
 	}
 	sent := q.leave(b, i)

@@ -63,11 +63,11 @@ local function pack(fields)
     packed[i] = #fields[i] .. ':' .. fields[i]
   end
   -- miniredis cannot concat more than 2,500 strings at once.
-  local chunks = {}
-  for i = 1, #packed, 1000 do
-    chunks[#chunks + 1] = table.concat(packed, '', i, math.min(i + 999, #packed))
+  local joined = table.concat(packed, '', 1, math.min(2000, #packed))
+  for i = 2001, #packed, 2000 do
+    joined = joined .. table.concat(packed, '', i, math.min(i + 1999, #packed))
   end
-  return table.concat(chunks)
+  return joined
 end
 
 local function split(packed, most)
@@ -82,6 +82,12 @@ local function split(packed, most)
     fields[n] = string.sub(packed, colon + 1, at - 1)
   end
   return fields
+end
+
+-- amend returns a packed string with its first fields replaced by head. Lua copies
+-- and hashes each new string, so it leaves the rest, which may be large, in one piece.
+local function amend(packed, head)
+  return pack(head) .. string.sub(packed, #pack(split(packed, #head)) + 1)
 end
 
 -- variadic runs a command on a key and a list of any length, in chunks that
@@ -147,9 +153,9 @@ local function finish(served)
   return reply
 end
 
--- each serves the batch with a function that takes one call's arguments and
--- returns one value, which may be a list.
-local function each(serve)
+-- inTurn answers calls with a function that takes one call's arguments and
+-- returns one value, which may be a list. It returns how many it served.
+local function inTurn(serve)
   local served, at = 0, base
   repeat
     local ok, value = pcall(serve, unpack(ARGV, at + 1, at + width))
@@ -160,7 +166,12 @@ local function each(serve)
     end
     reply[2 + served] = ok and value or false
   until served == count or not spend(5)
-  return finish(served)
+  return served
+end
+
+-- each serves the batch with inTurn alone.
+local function each(serve)
+  return finish(inTurn(serve))
 end
 
 -- together serves the batch with a function that reads the calls from ARGV,
