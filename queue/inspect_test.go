@@ -5,8 +5,10 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -280,5 +282,25 @@ func TestOnEnqueueSeesEachJobAndItsResult(t *testing.T) {
 		r.ran(time.UTC)
 		require.Len(t, results, 3)
 		assert.NotEmpty(t, results[2], "a periodic job")
+	})
+}
+
+func TestActionsInOneBatchKeepTheCounts(t *testing.T) {
+	each(t, func(t *testing.T, f fixture) {
+		var actions []func() error
+		for i := range 60 {
+			tenant := queue.ForTenant(strconv.Itoa(i % 3))
+			ready, later := f.add("cancelled", tenant).ID, f.add("run", tenant, queue.After(time.Hour)).ID
+			actions = append(actions, func() error { return f.q.Cancel(t.Context(), ready) }, func() error { return f.q.RunNow(t.Context(), later) })
+		}
+		var group sync.WaitGroup
+		for _, action := range actions {
+			group.Go(func() { assert.NoError(t, action()) })
+			group.Go(func() { assert.ErrorIs(t, f.q.Cancel(t.Context(), strings.Repeat("-", 22)), redkit.ErrNotFound) })
+		}
+		group.Wait()
+		assert.Equal(t, queue.Counts{Ready: 60}, f.stats().Counts)
+		assert.Equal(t, slices.Repeat([]string{"run"}, 60), strings.Fields(f.work()))
+		f.requireEmpty()
 	})
 }

@@ -56,8 +56,7 @@ type Headline struct {
 }
 
 func readHeadline(r *script.Reply) Headline {
-	// The date is a score, which a server may print with an exponent.
-	return Headline{ID: r.Int64(), Date: time.UnixMicro(int64(r.Float())).UTC(), Headline: r.Text(), URL: r.Text()}
+	return Headline{ID: r.Int64(), Date: r.Time(), Headline: r.Text(), URL: r.Text()}
 }
 
 func readStory(r *script.Reply) Story {

@@ -5,10 +5,11 @@
 --        metadata, metadata, random value
 -- Reply  the new record
 
-local versionField, editedField, metaField, bodyField = 3, 4, 7, 8
+local versionField, editedField, metaField = 3, 4, 7
 
 return each(function(wall, id, expected, body, setMeta, meta, random)
-  local fields, home = open(wall, id)
+  local stored, home = open(wall, id)
+  local fields = split(stored, metaField)
   local version = fields[versionField]
   if expected ~= '0' and expected ~= version then
     fail('CONFLICT', 'post ' .. id .. ' is at version ' .. version .. ', not ' .. expected)
@@ -17,13 +18,10 @@ return each(function(wall, id, expected, body, setMeta, meta, random)
 
   fields[versionField] = int(version + 1)
   fields[editedField] = int(clock())
-  if body ~= '' then
-    fields[bodyField] = body
-  end
   if setMeta ~= '' then
     fields[metaField] = meta
   end
-  local record = pack(fields)
+  local record = body == '' and amend(stored, fields) or pack(fields) .. #body .. ':' .. body
   keep(id, record, home)
   logEvent(wall, 'e', id, random)
   announce(random)

@@ -5,7 +5,8 @@
 -- Reply  nothing
 
 return each(function(from, id, to, random)
-  local fields, home = open(from, id)
+  local record, home = open(from, id)
+  local fields = split(record, wallField)
   if from == to then
     return
   end
@@ -16,7 +17,7 @@ return each(function(from, id, to, random)
   call('ZADD', wallPrefix .. to, id, id)
   call('ZREM', wallPrefix .. from, id)
   fields[wallField] = to
-  keep(id, pack(fields), home)
+  keep(id, amend(record, fields), home)
   logEvent(from, 'o', id, random)
   logEvent(to, 'i', id, random)
   announce(random)

@@ -75,11 +75,11 @@ local function mustBeOn(wall, id)
   end
 end
 
--- open returns the fields of a post that is on the wall, and the hash that holds it.
+-- open returns the record of a post that is on the wall, and the hash that holds it.
 local function open(wall, id)
   mustBeOn(wall, id)
   local record, home = find(id)
-  return split(record or fail('NOTFOUND', 'post ' .. id .. ' has no record')), home
+  return record or fail('NOTFOUND', 'post ' .. id .. ' has no record'), home
 end
 
 -- checkLog fails if a wall's log has the wrong type. Call it before any write.

@@ -9,7 +9,7 @@ local function unschedule(id, lane)
   findDue(string.sub(lane, 2))
 end
 
-local function cancel(id, where, lane, hands)
+local function cancel(id, where, lane, head, hands)
   if where == 'running' then
     cancelRunning(hands, id, call('HGET', hands, id))
     return
@@ -20,25 +20,21 @@ local function cancel(id, where, lane, hands)
     local t, priority = tenant(string.sub(lane, 2)), string.sub(lane, 1, 1) + 0
     t[priority], t.holes = math.max(t[priority] - 1, 0), (t.holes or 0) + 1
   end
-  discard(id)
+  discard(id, head)
 end
 
-return each(function(action, id)
-  shrinkFirst()
-  local where, lane, _, hands = locate(id)
-  local refusal
+return eachEdit(function(action, id)
+  local where, lane, _, head, hands = locate(id)
   if (where == 'dead') ~= (withDead[action] ~= nil) then
-    refusal = 'the job is ' .. where
+    fail('CONFLICT', 'the job is ' .. where)
   elseif where == 'dead' then
-    refusal = withDead[action](id, string.sub(lane, 2))
+    local refusal = withDead[action](id, string.sub(lane, 2))
+    return refusal and fail('CONFLICT', refusal)
   elseif action == 'cancel' then
-    cancel(id, where, lane, hands)
+    cancel(id, where, lane, head, hands)
   elseif where == 'scheduled' then
     makeReady('RPUSH', lane, {id})
     unschedule(id, lane)
   end
-  flush()
-  if refusal then
-    fail('CONFLICT', refusal)
-  end
+  spend(10)
 end)

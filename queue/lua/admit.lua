@@ -1,7 +1,8 @@
 -- Stores new jobs. admit gathers them by lane, and commit writes all records
 -- with one command and each lane with another.
 
-local parsed, records, groups = {}, {}, {}
+-- records has the id and record of each job, and owners its call and group.
+local parsed, records, owners, groups, n = {}, {}, {}, {}, 0
 
 -- parseTerms reads "<time or 0> <delay> <keys>".
 local function parseTerms(text)
@@ -10,7 +11,7 @@ local function parseTerms(text)
   at = at == '0' and int(start) or at
   -- The head is a record's first four fields: nothing lost, nothing used, the
   -- time, and no error.
-  local terms = {start = start, head = '1:01:0' .. #at .. ':' .. at .. '0:'}
+  local terms = {start = start, ready = start <= clock(), head = '1:01:0' .. #at .. ':' .. at .. '0:'}
   if keep ~= '' then
     terms.uniqueKey, terms.onceKey, terms.keep = uniqueKey ~= '' and uniqueKey, onceKey ~= '' and onceKey, keep + 0
   end
@@ -18,44 +19,47 @@ local function parseTerms(text)
   return terms
 end
 
+-- A group is the ids of a lane's ready jobs, or that of one scheduled job.
 local function gather(i, id, lane, terms, body)
-  local ready = terms.start <= clock()
-  local group = ready and groups[lane]
-  if not group then
-    group = {lane = lane, start = not ready and terms.start, ids = {id}, calls = {i}}
+  local group = terms.ready and groups[lane]
+  if group then
+    group[#group + 1] = id
+  else
+    group = {id, lane = lane, start = not terms.ready and terms.start}
     groups[#groups + 1] = group
-    if ready then
+    if terms.ready then
       groups[lane] = group
     end
-  else
-    local n = #group.ids + 1
-    group.ids[n], group.calls[n] = id, i
   end
-  local at = #records
-  records[at + 1], records[at + 2] = id, terms.head .. body
+  n = n + 2
+  records[n - 1], records[n], owners[n - 1], owners[n] = id, terms.head .. body, i, group
 end
 
 -- commit rejects the calls whose jobs it cannot store, and returns whether it
 -- stored all. Its first write grows memory, so a full server refuses it.
 local function commit()
   local written, refusal = pcall(variadic, 'HSET', jobs, records)
-  local whole = true
-  for _, group in ipairs(groups) do
-    local ok, failure = written, refusal
-    if written and group.start then
-      ok, failure = pcall(schedule, group.lane, group.ids[1], group.start)
-    elseif written then
-      ok, failure = pcall(makeReady, 'RPUSH', group.lane, group.ids)
+  local whole = written
+  for i = 1, written and #groups or 0 do
+    local group, ok, failure = groups[i], nil, nil
+    if group.start then
+      ok, failure = pcall(schedule, group.lane, group[1], group.start)
+    else
+      ok, failure = pcall(makeReady, 'RPUSH', group.lane, group)
     end
     if not ok then
-      whole = false
-      variadic('HDEL', jobs, written and group.ids or {})
-      for _, i in ipairs(group.calls) do
-        reject(i, failure)
-      end
+      whole, group.failure = false, failure
     end
   end
-  records, groups = {}, {}
+  for at = 2, whole and 0 or n, 2 do
+    if not written then
+      reject(owners[at - 1], refusal)
+    elseif owners[at].failure then
+      call('HDEL', jobs, records[at - 1])
+      reject(owners[at - 1], owners[at].failure)
+    end
+  end
+  records, owners, groups, n = {}, {}, {}, 0
   return whole
 end
 

@@ -4,8 +4,7 @@
 -- Call   tenant, a random id
 -- Reply  how many jobs there were; then, if the tenant has running jobs, the workers
 
-return each(function(name, id)
-  shrinkFirst()
+return eachEdit(function(name, id)
   checkPlace()
   local function setAside(key, kind, suffix)
     if call('EXISTS', key) == 1 then
@@ -26,6 +25,6 @@ return each(function(name, id)
   setAside(dead, 'dead', '')
   call('ZREM', due, name)
   tally('scheduled', -waiting)
-  flush()
+  spend(20)
   return {total, t.running > 0 and call('ZRANGE', prefix .. 'workers', '0', '-1') or {}}
 end)

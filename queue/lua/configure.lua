@@ -4,14 +4,11 @@
 -- Call   tenant or '', the setting's name, its value or 0
 -- Reply  nothing
 
-return each(function(name, word, value)
-  -- Pausing must work on a full server.
-  shrinkFirst()
+return eachEdit(function(name, word, value)
   checkPlace()
   if name ~= '' then
     local t = tenant(name)
     t[word], t.credit = value ~= '0' and value + 0 or nil, nil
-    flush()
   elseif value ~= '0' then
     call('HSET', state, word, value)
   else

@@ -15,7 +15,7 @@ end
 
 -- store replaces the first fields of a record.
 local function store(id, head, record)
-  call('HSET', jobs, id, pack(head) .. string.sub(record, #pack(split(record, HOLDS)) + 1))
+  call('HSET', jobs, id, amend(record, head))
 end
 
 local function free(key, id)
@@ -33,8 +33,8 @@ local function release(id, keys)
 end
 
 -- discard removes the record of a job that is cancelled or deleted.
-local function discard(id)
-  local head = load(id)
+local function discard(id, head)
+  head = head or load(id)
   release(id, head and head[HOLDS] or '')
   return call('HDEL', jobs, id) == 1
 end
@@ -79,4 +79,15 @@ end
 -- refuses only a script whose first write can grow memory.
 local function shrinkFirst()
   call('DEL', KEYS[2])
+end
+
+-- eachEdit is each for calls that change tenants, also on a full server. The batch
+-- stores them once.
+local function eachEdit(serve)
+  return together(function()
+    shrinkFirst()
+    local served = inTurn(serve)
+    flush()
+    return served
+  end)
 end

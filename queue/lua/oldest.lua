@@ -15,7 +15,7 @@ local function readySince(key, holes)
 end
 
 return each(function(cursor)
-  local scanned = call('HSCAN', prefix .. 'tenants', cursor, 'COUNT', '500')
+  local scanned = call('HSCAN', roll, cursor, 'COUNT', '500')
   local found, now = scanned[2], math.floor(clock() / 1e6)
   local oldest = now
   for i = 1, #found, 2 do

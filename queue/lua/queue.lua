@@ -8,6 +8,7 @@
 
 local jobs = prefix .. 'jobs'
 local state = prefix .. 'state'
+local roll = prefix .. 'tenants'
 local turns = prefix .. 'turns'
 local due = prefix .. 'due'
 local unique = prefix .. 'unique'
@@ -42,7 +43,7 @@ local function tenant(name)
   if t then
     return t
   end
-  local stored = call('HGET', prefix .. 'tenants', name)
+  local stored = call('HGET', roll, name)
   t = {0, 0, 0, name = name, stored = stored, wasReady = 0, running = 0, inLine = false}
   if stored then
     local high, normal, low, running, inLine, rest = match(stored, '^(%d+) (%d+) (%d+) (%d+) ([01])(.*)')
@@ -79,14 +80,14 @@ end
 local idEnd, stamp = -11, nil
 
 -- makeReady puts ids at the back of a lane with RPUSH, or its front with LPUSH.
+-- It turns the list of ids into one of entries.
 local function makeReady(command, lane, ids)
   local t, priority = tenant(string.sub(lane, 2)), string.sub(lane, 1, 1)
-  local entries = {false}
   stamp = stamp or format('%010d', clock() / 1e6)
   for i = 1, #ids do
-    entries[i] = ids[i] .. stamp
+    ids[i] = ids[i] .. stamp
   end
-  call(command, readyKey(t.name, priority), unpack(entries))
+  call(command, readyKey(t.name, priority), unpack(ids))
   t[priority + 0] = t[priority + 0] + #ids
 end
 
@@ -165,8 +166,8 @@ local function flush()
     end
     tally('ready', ready - t.wasReady)
   end
-  variadic('HSET', prefix .. 'tenants', changed)
-  variadic('HDEL', prefix .. 'tenants', gone)
+  variadic('HSET', roll, changed)
+  variadic('HDEL', roll, gone)
   variadic('ZADD', prefix .. 'backlogs', backlogs)
   variadic('ZREM', prefix .. 'backlogs', gone)
   for total, n in pairs(totals) do

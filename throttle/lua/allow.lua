@@ -7,18 +7,14 @@
 
 local lastMicros, lastTTL
 
-local function save(name, record, micros, exists)
+local function save(name, record, micros)
   -- Many keys of a batch expire in the same second, and printing is slow.
   micros = micros - micros % 1e6 + 1e6
   if micros ~= lastMicros then
     lastMicros, lastTTL = micros, ttl(micros)
   end
-  if exists then
-    call('SET', name, record, 'PX', lastTTL)
-  elseif not call('SET', name, record, 'PX', lastTTL, 'NX') then
-    -- MGET reads a key of another type as missing.
-    error('WRONGTYPE the record is not a string', 0)
-  end
+  -- GET fails on a key of another type, which MGET reads as missing.
+  call('SET', name, record, 'PX', lastTTL, 'GET')
 end
 
 -- repair gives a TTL to a record or a list that has lost its own.
@@ -56,7 +52,7 @@ local function allow(name, plan, record)
     end
   end
   if counter then
-    save(name, counter, reset, record)
+    save(name, counter, reset)
   elseif record then
     repair(name, record)
   end

@@ -26,7 +26,7 @@ local function append(page, rows, hashes)
   end
   for i = 1, #ids do
     page[at + 1] = ids[i]
-    page[at + 2] = rows[2 * i]
+    page[at + 2] = rows[2 * i] + 0
     at = at + 2
     for h = 1, #hashes do
       local text = columns[h][i] or ''
