@@ -4,8 +4,7 @@
 -- Call   wall, id, random value
 -- Reply  nothing
 
-return each(function(wall, id, random)
+return eachChange(function(wall, id, random)
   mustBeOn(wall, id)
   delete(wall, id, random)
-  announce(random)
 end)

@@ -4,7 +4,7 @@
 -- Call   author, random value
 -- Reply  how many it took off walls, whether any are left
 
-local function deleteSome(author, random)
+return eachChange(function(author, random)
   local deleted = 0
   for _, id in ipairs(call('SRANDMEMBER', authorPrefix .. author, step)) do
     local wall, _, home = describe(id)
@@ -17,15 +17,5 @@ local function deleteSome(author, random)
       break
     end
   end
-  return deleted
-end
-
-return each(function(author, random)
-  -- Watchers hear of what was deleted before a failure, too.
-  local ok, result = pcall(deleteSome, author, random)
-  announce(random)
-  if not ok then
-    error(type(result) == 'table' and result.err or result, 0)
-  end
-  return {result, call('EXISTS', authorPrefix .. author)}
+  return {deleted, call('EXISTS', authorPrefix .. author)}
 end)

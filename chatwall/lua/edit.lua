@@ -7,7 +7,7 @@
 
 local versionField, editedField, metaField = 3, 4, 7
 
-return each(function(wall, id, expected, body, setMeta, meta, random)
+return eachChange(function(wall, id, expected, body, setMeta, meta, random)
   local stored, home = open(wall, id)
   local fields = split(stored, metaField)
   local version = fields[versionField]
@@ -24,6 +24,5 @@ return each(function(wall, id, expected, body, setMeta, meta, random)
   local record = body == '' and amend(stored, fields) or pack(fields) .. #body .. ':' .. body
   keep(id, record, home)
   logEvent(wall, 'e', id, random)
-  announce(random)
   return record
 end)

@@ -5,7 +5,7 @@
 -- Call   wall, random value
 -- Reply  nothing
 
-return each(function(wall, random)
+return eachChange(function(wall, random)
   local trash = prefix .. 'trash'
   call('LLEN', trash) -- a key of the wrong type fails here, before any write
   call('ZREM', prefix .. 'walls', wall)
@@ -17,7 +17,6 @@ return each(function(wall, random)
   call('HDEL', trimmed, wall)
   if call('UNLINK', logPrefix .. wall) == 1 or filled then
     touch(wall)
-    announce(random)
   end
   spend(20)
 end)

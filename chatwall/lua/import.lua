@@ -5,7 +5,7 @@
 -- Call   id, wall, author, record, random value
 -- Reply  'added', 'same', or the reason for a conflict
 
-return each(function(id, wall, author, record, random)
+return eachChange(function(id, wall, author, record, random)
   local ids = wallPrefix .. wall
   local stored = find(id)
   spend(10, #record + #(stored or ''))
@@ -27,6 +27,5 @@ return each(function(id, wall, author, record, random)
   call('ZADD', ids, id, id)
   call('SADD', authorPrefix .. author, id)
   logEvent(wall, kind, id, random)
-  announce(random)
   return 'added'
 end)

@@ -4,7 +4,7 @@
 -- Call   wall, id, the other wall, random value
 -- Reply  nothing
 
-return each(function(from, id, to, random)
+return eachChange(function(from, id, to, random)
   local record, home = open(from, id)
   local fields = split(record, wallField)
   if from == to then
@@ -20,5 +20,4 @@ return each(function(from, id, to, random)
   keep(id, amend(record, fields), home)
   logEvent(from, 'o', id, random)
   logEvent(to, 'i', id, random)
-  announce(random)
 end)

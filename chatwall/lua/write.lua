@@ -38,15 +38,22 @@ local function logEvent(wall, kind, id, random)
   touch(wall)
 end
 
--- announce tells watchers which walls have had events since it was last called.
+-- announce tells watchers which walls the batch has changed.
 local function announce(random)
   if #changed > 0 then
     local walls = table.concat(changed, ' ')
-    changed = {}
-    isChanged = {}
     append(changes, changesField, random .. ' ' .. walls, changesKept)
     wake(walls)
   end
+end
+
+-- eachChange is each, and then announce. A call's last argument is its random value.
+local function eachChange(serve)
+  return together(function()
+    local served = inTurn(serve)
+    announce(ARGV[base + width])
+    return served
+  end)
 end
 
 -- find returns a post's record and the hash that holds it.

@@ -24,7 +24,8 @@ local function cancel(id, where, lane, head, hands)
 end
 
 return eachEdit(function(action, id)
-  local where, lane, _, head, hands = locate(id)
+  local head = load(id)
+  local where, lane, _, hands = locate(id, head)
   if (where == 'dead') ~= (withDead[action] ~= nil) then
     fail('CONFLICT', 'the job is ' .. where)
   elseif where == 'dead' then

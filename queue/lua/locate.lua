@@ -1,7 +1,6 @@
--- locate returns a job's state, its lane, its time or 0, the first fields of its
--- record, and the hash of the worker that holds it.
-local function locate(id)
-  local head = load(id)
+-- locate returns a job's state, its lane, its time or 0, and the hash of the worker
+-- that holds it. head is what load returned.
+local function locate(id, head)
   if not head and call('HEXISTS', jobs, id) == 0 then
     fail('NOTFOUND', 'there is no job ' .. id)
   end
@@ -14,21 +13,21 @@ local function locate(id)
   local name = string.sub(lane, 2)
   local time = call('ZSCORE', prefix .. 'dead:' .. name, id)
   if time then
-    return 'dead', lane, time + 0, head
+    return 'dead', lane, time + 0
   end
   time = call('ZSCORE', prefix .. 'scheduled:' .. name, id .. string.sub(lane, 1, 1))
   if time then
-    return 'scheduled', lane, time + 0, head
+    return 'scheduled', lane, time + 0
   end
   for _, worker in ipairs(tenant(name).running > 0 and call('ZRANGE', prefix .. 'workers', '0', '-1') or {}) do
     spend(1)
     if call('HEXISTS', prefix .. 'worker:' .. worker, id) == 1 then
-      return 'running', lane, 0, head, prefix .. 'worker:' .. worker
+      return 'running', lane, 0, prefix .. 'worker:' .. worker
     end
   end
   if call('HEXISTS', prefix .. 'clearing', name) == 1 then
     fail('CONFLICT', "the tenant's jobs are being deleted")
   end
-  return 'ready', lane, 0, head
+  return 'ready', lane, 0
 end
 
