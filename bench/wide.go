@@ -184,7 +184,7 @@ func (r *wideRun) time(ctx context.Context, p widePattern, c wideCase) error {
 			}
 		}
 		got := confirm(func(span time.Duration) wideResult {
-			got, s := wideResult{call: name, in: c.name, alone: single || c.callers == 1}, data.supplies[call.name]
+			got, s := wideResult{call: name, in: c.name, alone: single || c.callers == 1, growth: float64(data.items) / wideItems}, data.supplies[call.name]
 			var errOwn, errPlain, errBase error
 			got.own, got.script, errOwn = data.rate(ctx, call.own, s.own, s.calls, span)
 			got.plain, _, errPlain = data.rate(ctx, call.plain, s.plain, s.calls, span)

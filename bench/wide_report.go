@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 )
@@ -12,6 +13,7 @@ type wideResult struct {
 	call, in         string
 	alone            bool
 	own, plain, base float64
+	growth           float64 // its items over the base case's
 	script           float64 // milliseconds of redkit's longest
 	err              error
 }
@@ -27,7 +29,7 @@ func (r wideResult) faults() (text string) {
 	if r.err != nil {
 		return " (**failed**)"
 	}
-	if r.own < 0.7*r.base {
+	if r.base > 0 && r.own < math.Pow(0.7, math.Log10(r.growth))*r.base {
 		text += fmt.Sprintf(" (%.2fx its base speed)", r.own/r.base)
 	}
 	if r.script > 10 {
@@ -72,7 +74,7 @@ func (all wideResults) report() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Pairs timed: %d, of %d calls. Slow: %d.\n\n", len(all), len(calls), slow)
 	b.WriteString("A pair is slow if redkit has under 1x the plain code's speed with 64 callers, under 0.6x with one, under 0.7x its\n" +
-		"own base speed on more items, or a script of over 10 ms.\n")
+		"own base speed for each tenfold of the items, or a script of over 10 ms.\n")
 	if slow > 0 {
 		b.WriteString("\n| Call | Slow cases, with redkit's speed over the plain code's |\n|---|---|\n")
 	}

@@ -53,14 +53,15 @@ func TestWideReportListsOnlySlowPairs(t *testing.T) {
 		{call: "b.Get", in: "base", own: 9, plain: 10},
 		{call: "b.Get", in: wideAlone, alone: true, own: 5, plain: 10},
 		{call: "b.Get", in: "hot", own: 10, plain: 10},
-		{call: "b.Get", in: "million", own: 20, plain: 10, base: 40, script: 12},
+		{call: "b.Get", in: "million", own: 20, plain: 10, base: 60, growth: 1000, script: 12},
+		{call: "c.Top", in: "million", own: 20, plain: 10, base: 50, growth: 1000},
 		{call: "a.Set", in: wideAlone, alone: true, own: 3, plain: 10},
 		{call: "a.Set", in: "cluster", err: io.EOF},
 		{call: "c.Top", in: wideAlone, alone: true, own: 6, plain: 10},
 	}.report()
 	want := "|---|---|\n| 2 of 3 calls | alone 0.30x to 0.50x |\n| `a.Set` | cluster (**failed**) |\n" +
-		"| `b.Get` | base 0.90x, million 2.00x (0.50x its base speed) (a script of 12 ms) |\n"
-	if !strings.HasPrefix(got, "Pairs timed: 7, of 3 calls. Slow: 5.") || !strings.HasSuffix(got, want) {
+		"| `b.Get` | base 0.90x, million 2.00x (0.33x its base speed) (a script of 12 ms) |\n"
+	if !strings.HasPrefix(got, "Pairs timed: 8, of 3 calls. Slow: 5.") || !strings.HasSuffix(got, want) {
 		t.Errorf("the report is:\n%s", got)
 	}
 }
