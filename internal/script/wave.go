@@ -19,7 +19,6 @@ var (
 // first went alone, the rest would wait a round trip for a lane.
 type wave struct {
 	rdb    redis.UniversalClient
-	size   int
 	asleep atomic.Int64
 	passed chan struct{}
 }
@@ -29,7 +28,7 @@ func startWave(rdb redis.UniversalClient, size int) *wave {
 	if size < 2 {
 		return nil
 	}
-	w := &wave{rdb: rdb, size: size, passed: make(chan struct{})}
+	w := &wave{rdb: rdb, passed: make(chan struct{})}
 	w.asleep.Store(int64(size))
 	latestWave.Store(w)
 	return w
@@ -47,11 +46,12 @@ func (w *wave) woke(callers int) {
 // half of all callers, so that Redis and the process each have a half to work on.
 func (q *batcher) gather() {
 	w := latestWave.Load()
-	if w == nil || w.rdb != q.slot.rdb || len(q.waiting) > 1 {
+	if w == nil || w.rdb != q.slot.rdb || len(q.waiting) != 1 {
 		return
 	}
-	half := max((w.size+int(callersOut.Load()))/2, leastHalf)
-	if len(q.waiting) == 1 && q.waiting[0].waiters >= half {
+	here := q.waiting[0].waiters
+	half := max((here+int(w.asleep.Load()+callersOut.Load()))/2, leastHalf)
+	if here >= half {
 		return
 	}
 	enough := make(chan struct{})
