@@ -38,6 +38,13 @@ func (r wideResult) faults() (text string) {
 	return text
 }
 
+func (r wideResult) brief() string {
+	if r.err != nil {
+		return r.in + r.faults()
+	}
+	return fmt.Sprintf("%s %.2fx%s", r.in, r.ratio(), r.faults())
+}
+
 func (r wideResult) String() string {
 	if r.err != nil {
 		return fmt.Sprintf("%-44s failed: %v", r.call+"/"+r.in, r.err)
@@ -51,38 +58,34 @@ func (r wideResult) String() string {
 
 type wideResults []wideResult
 
-// report counts the pairs, and lists the slow ones in Markdown.
+// report counts the pairs, and lists the slow ones in Markdown, by reason.
 func (all wideResults) report() string {
-	calls, cells, slow, lone := map[string]bool{}, map[string][]string{}, 0, 0
-	var misses []float64
+	calls, groups, slow := map[string]bool{}, make([]map[string][]string, len(reasons)), 0
 	for _, r := range all {
-		if calls[r.call] = true; r.in == wideAlone {
-			lone++
-		}
-		if !r.slow() {
+		if calls[r.call] = true; !r.slow() {
 			continue
 		}
-		switch slow++; {
-		case r.err != nil:
-			cells[r.call] = append(cells[r.call], r.in+r.faults())
-		case r.in == wideAlone && r.faults() == "":
-			misses = append(misses, r.ratio())
-		default:
-			cells[r.call] = append(cells[r.call], fmt.Sprintf("%s %.2fx%s", r.in, r.ratio(), r.faults()))
+		slow++
+		i := slices.IndexFunc(reasons, func(why reason) bool { return why.pairs.MatchString(r.call + "/" + r.in) })
+		// Nothing excuses a failure or a long script.
+		if r.err != nil || r.script > 10 {
+			i = len(reasons) - 1
 		}
+		if groups[i] == nil {
+			groups[i] = map[string][]string{}
+		}
+		groups[i][r.call] = append(groups[i][r.call], r.brief())
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "Pairs timed: %d, of %d calls. Slow: %d.\n\n", len(all), len(calls), slow)
-	b.WriteString("A pair is slow if redkit has under 1x the plain code's speed with 64 callers, under 0.6x with one, under 0.7x its\n" +
-		"own base speed for each tenfold of the items, or a script of over 10 ms.\n")
-	if slow > 0 {
-		b.WriteString("\n| Call | Slow cases, with redkit's speed over the plain code's |\n|---|---|\n")
-	}
-	if len(misses) > 0 {
-		fmt.Fprintf(&b, "| %d of %d calls | %s %.2fx to %.2fx |\n", len(misses), lone, wideAlone, slices.Min(misses), slices.Max(misses))
-	}
-	for _, call := range slices.Sorted(maps.Keys(cells)) {
-		fmt.Fprintf(&b, "| `%s` | %s |\n", call, strings.Join(cells[call], ", "))
+	fmt.Fprintf(&b, "Pairs timed: %d, of %d calls. Slow: %d.\n", len(all), len(calls), slow)
+	for i, group := range groups {
+		var listed []string
+		for _, call := range slices.Sorted(maps.Keys(group)) {
+			listed = append(listed, "`"+call+"` "+strings.Join(group[call], ", "))
+		}
+		if len(listed) > 0 {
+			fmt.Fprintf(&b, "\n%s\n\n> %s\n", reasons[i].why, strings.Join(listed, "; "))
+		}
 	}
 	return b.String()
 }

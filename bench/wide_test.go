@@ -59,8 +59,8 @@ func TestWideReportListsOnlySlowPairs(t *testing.T) {
 		{call: "a.Set", in: "cluster", err: io.EOF},
 		{call: "c.Top", in: wideAlone, alone: true, own: 6, plain: 10},
 	}.report()
-	want := "|---|---|\n| 2 of 3 calls | alone 0.30x to 0.50x |\n| `a.Set` | cluster (**failed**) |\n" +
-		"| `b.Get` | base 0.90x, million 2.00x (0.33x its base speed) (a script of 12 ms) |\n"
+	want := "\n\n> `a.Set` alone 0.30x; `b.Get` alone 0.50x\n\n**No reason is known.**\n\n" +
+		"> `a.Set` cluster (**failed**); `b.Get` base 0.90x, million 2.00x (0.33x its base speed) (a script of 12 ms)\n"
 	if !strings.HasPrefix(got, "Pairs timed: 8, of 3 calls. Slow: 5.") || !strings.HasSuffix(got, want) {
 		t.Errorf("the report is:\n%s", got)
 	}
