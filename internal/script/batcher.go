@@ -55,18 +55,22 @@ func (q *batcher) roomFor(ctx context.Context, args []Arg) *batch {
 	return b
 }
 
-// leave withdraws a caller, and reports whether its call may run all the same.
-func (q *batcher) leave(b *batch, i int) bool {
+// leave withdraws a caller from n calls at once, so that no lane sends the later
+// ones without the earlier. It reports for each whether it may run all the same.
+func (q *batcher) leave(b *batch, first, n int) (sent []bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	c := &b.calls[i]
-	c.waiters--
-	b.waiters--
-	b.wave.woke(1)
+	b.waiters -= n
+	b.wave.woke(n)
 	if b.waiters == 0 {
 		q.waiting = slices.DeleteFunc(q.waiting, func(other *batch) bool { return other == b })
 	}
-	// A request that is still waiting for a connection is given up when its
-	// last caller leaves.
-	return c.out && (c.settled || b.written || b.waiters > 0)
+	for i := first; i < first+n; i++ {
+		c := &b.calls[i]
+		c.waiters--
+		// A request that is still waiting for a connection is given up when its
+		// last caller leaves.
+		sent = append(sent, c.out && (c.settled || b.written || b.waiters > 0))
+	}
+	return sent
 }

@@ -10,10 +10,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/redkit/redkit"
+	"github.com/redkit/redkit/internal/lostreply"
 	"github.com/redkit/redkit/internal/script"
 	"github.com/redkit/redkit/internal/testenv"
 )
@@ -287,4 +289,56 @@ func TestDoAllSharesBatchesAndKeepsItsOrder(t *testing.T) {
 		group.Wait()
 		assert.Less(t, env.Scripts(), 20)
 	})
+}
+
+func TestDoAllsErrorSaysThatACallMayHaveRun(t *testing.T) {
+	costly := script.Write("test: Costly", `return each(function(name)
+  spend(budget)
+  return name == '' and fail('INVALID', 'no name') or call('INCR', prefix .. name)
+end)`, (*script.Reply).Int)
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		slot := script.NewSlot(env.Client, prefix)
+		must(t, costly, slot, counter)
+		env.Client.AddHook(&secondLost{})
+		_, err := costly.DoAll(t.Context(), slot, [][]script.Arg{{script.Raw("")}, {counter}})
+		require.Equal(t, 2, stored(t, env.Client, "n"))
+		assert.ErrorIs(t, err, redkit.ErrOutcomeUnknown)
+	})
+}
+
+// secondLost is a hook that loses the reply to each write but the first.
+type secondLost struct{ lostreply.Hook }
+
+func (h *secondLost) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return func(ctx context.Context, cmd redis.Cmder) error {
+		defer h.Arm()
+		return h.Hook.ProcessHook(next)(ctx, cmd)
+	}
+}
+
+func TestCancelledDoAllRunsNoCallWithoutTheEarlierOnes(t *testing.T) {
+	inOrder := script.Write("test: InOrder", `return each(function(name, i)
+  if call('INCR', prefix .. name) ~= i + 1 then
+    call('INCR', prefix .. 'gaps')
+  end
+end)`, (*script.Reply).None)
+	t.Parallel()
+	env := testenv.Real(t)
+	slot := script.NewSlot(env.Client, prefix)
+	var group sync.WaitGroup
+	for caller := range 8 {
+		group.Go(func() {
+			for round := range 300 {
+				calls := make([][]script.Arg, 120)
+				for i := range calls {
+					calls[i] = []script.Arg{script.Int(1000*caller + round), script.Int(i)}
+				}
+				brief, cancel := context.WithTimeout(t.Context(), time.Duration(round)*3*time.Microsecond)
+				_, _ = inOrder.DoAll(brief, slot, calls)
+				cancel()
+			}
+		})
+	}
+	group.Wait()
+	assert.Zero(t, stored(t, env.Client, "gaps"))
 }

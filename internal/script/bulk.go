@@ -1,8 +1,10 @@
 package script
 
 import (
-	"cmp"
 	"context"
+	"errors"
+
+	"github.com/redkit/redkit"
 )
 
 // An Outcome is what one of DoAll's calls returned.
@@ -13,7 +15,8 @@ type Outcome[T any] struct {
 
 // DoAll makes calls in order, a batch at a time, after checking all of them. It
 // stops after a batch in which a call fails, and returns that call's error with
-// the outcomes so far. The calls after those were not sent.
+// the outcomes so far. The calls after those were not sent. If any call's outcome
+// is unknown, the error is that of such a call.
 func (op *Op[T]) DoAll(ctx context.Context, slot *Slot, calls [][]Arg) ([]Outcome[T], error) {
 	for _, args := range calls {
 		if err := Check(op.name, args...); err != nil {
@@ -28,15 +31,21 @@ func (op *Op[T]) DoAll(ctx context.Context, slot *Slot, calls [][]Arg) ([]Outcom
 			return outcomes, op.wrap(err)
 		}
 		b, first, n := q.joinAll(ctx, calls[len(outcomes):])
-		done := b.wait(ctx, n)
-		for i := first; i < first+n; i++ {
+		var sent []bool
+		if !b.wait(ctx, n) {
+			sent = q.leave(b, first, n)
+		}
+		for i := range n {
 			var o Outcome[T]
-			if done {
-				o.Value, o.Err = op.result(b, i)
+			if sent == nil {
+				o.Value, o.Err = op.result(b, first+i)
 			} else {
-				o.Err = op.left(ctx, q.leave(b, i))
+				o.Err = op.left(ctx, sent[i])
 			}
-			outcomes, failure = append(outcomes, o), cmp.Or(failure, o.Err)
+			outcomes = append(outcomes, o)
+			if failure == nil || errors.Is(o.Err, redkit.ErrOutcomeUnknown) {
+				failure = o.Err
+			}
 		}
 	}
 	return outcomes, failure

@@ -31,12 +31,12 @@ func refused(err error) bool {
 }
 
 // Lasting reports whether trying again soon would end the same way: the client
-// is closed, or Redis refuses the script for good.
+// is closed or panics, or Redis refuses the script for good.
 func Lasting(err error) bool {
 	if _, answered := errors.AsType[redis.Error](err); answered {
 		return !slices.ContainsFunc(passing, func(prefix string) bool { return redis.HasErrorPrefix(err, prefix) })
 	}
-	return errors.Is(err, redis.ErrClosed)
+	return errors.Is(err, redis.ErrClosed) || errors.Is(err, errPanicked)
 }
 
 var codes = map[string]error{

@@ -2,6 +2,7 @@ package script_test
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"strconv"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/redkit/redkit"
+	"github.com/redkit/redkit/internal/lostreply"
 	"github.com/redkit/redkit/internal/script"
 	"github.com/redkit/redkit/internal/testenv"
 )
@@ -281,4 +283,43 @@ end)`, script.All((*script.Reply).Int))
 
 	assert.Equal(t, outcome[[]int]{value: []int{2, 2}}, <-call)
 	assert.Equal(t, []int{3, 3}, must(t, both, slot))
+}
+
+// A panicky hook panics in each script, before or after it runs, while it is armed.
+type panicky struct {
+	lostreply.Hook
+	after bool
+	armed atomic.Bool
+}
+
+func (p *panicky) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return func(ctx context.Context, cmd redis.Cmder) error {
+		if !p.armed.Load() || !strings.HasPrefix(cmd.Name(), "eval") {
+			return next(ctx, cmd)
+		}
+		if p.after {
+			_ = next(ctx, cmd)
+		}
+		panic("a bad hook")
+	}
+}
+
+func TestPanicOfAHookIsTheCallsError(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		slot, hook := script.NewSlot(env.Client, prefix), &panicky{}
+		env.Client.AddHook(hook)
+		must(t, incr, slot, counter)
+		hook.armed.Store(true)
+		for _, hook.after = range []bool{false, true} {
+			// The first caller is its own lane, and the second has a goroutine for one.
+			for _, ctx := range []context.Context{context.WithoutCancel(t.Context()), t.Context()} {
+				_, err := incr.Do(ctx, slot, counter)
+				require.ErrorContains(t, err, "a bad hook")
+				assert.Equal(t, hook.after, errors.Is(err, redkit.ErrOutcomeUnknown))
+			}
+		}
+		assert.Equal(t, 5, env.Scripts(), "none is tried again")
+		hook.armed.Store(false)
+		assert.Equal(t, 4, must(t, incr, slot, counter))
+	})
 }

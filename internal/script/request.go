@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime/debug"
 	"strconv"
 	"time"
 
@@ -17,7 +18,10 @@ const (
 	lastPause  = 200 * time.Millisecond
 )
 
-var errAbandoned = errors.New("every caller has left")
+var (
+	errAbandoned = errors.New("every caller has left")
+	errPanicked  = errors.New("the Redis client or one of its hooks panicked")
+)
 
 // A request is one script call, for the calls of a batch that still need one.
 type request struct {
@@ -96,7 +100,13 @@ func (q *batcher) prepare(b *batch) *request {
 	return r
 }
 
-func (r *request) send(command, script string) ([]any, error) {
+func (r *request) send(command, script string) (_ []any, err error) {
+	// A lane serves many callers, and no caller's recover covers it.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v\n%s", errPanicked, cause, debug.Stack())
+		}
+	}()
 	slot, b := r.q.slot, r.b
 	args := make([]any, 0, 8+len(slot.settings)+len(r.calls)*b.width)
 	args = append(args, command, script)

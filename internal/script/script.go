@@ -97,7 +97,7 @@ func (op *Op[T]) Claim(ctx context.Context, slot *Slot, giveBack func(T), args .
 	if b.wait(ctx, 1) {
 		return op.result(b, i)
 	}
-	sent := q.leave(b, i)
+	sent := q.leave(b, i, 1)[0]
 	if sent && giveBack != nil {
 		go func() {
 			<-b.done
