@@ -2,6 +2,7 @@ package queue_test
 
 import (
 	"context"
+	"strconv"
 	"testing"
 	"time"
 	_ "time/tzdata"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/redkit/redkit"
+	"github.com/redkit/redkit/internal/testenv"
 	"github.com/redkit/redkit/queue"
 )
 
@@ -160,18 +162,23 @@ func TestBadEntriesAreRefused(t *testing.T) {
 }
 
 func TestDrainEndsThoughEachJobOutlastsItsPeriod(t *testing.T) {
-	each(t, func(t *testing.T, f fixture) {
-		runs := 0
-		w := f.worker(queue.WorkerOptions{}, func(context.Context, *job) error {
-			if runs++; runs < 5 {
-				f.Advance(2 * time.Second)
-			}
-			return nil
-		})
-		require.NoError(t, note.Repeat(w, "slow", queue.Every(time.Second), ""))
-		f.drain(w)
-		f.Advance(time.Second)
-		assert.Equal(t, 1, f.drain(w).Done)
-		assert.Equal(t, 1, f.drain(w).Done, "the next drain catches up")
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		for _, shards := range []int{1, 3} {
+			q, err := queue.New(env.Client, strconv.Itoa(shards), &queue.Options{Namespace: env.Namespace, Shards: shards})
+			require.NoError(t, err)
+			env.Audit(q.Schema())
+			f, runs := fixture{env, t, q, &notes{}}, 0
+			w := f.worker(queue.WorkerOptions{}, func(context.Context, *job) error {
+				if runs++; runs < 5 {
+					f.Advance(2 * time.Second)
+				}
+				return nil
+			})
+			require.NoError(t, note.Repeat(w, "slow", queue.Every(time.Second), ""))
+			f.drain(w)
+			f.Advance(time.Second)
+			assert.Equal(t, 1, f.drain(w).Done, "%d shards", shards)
+			assert.Equal(t, 1, f.drain(w).Done, "the next drain catches up")
+		}
 	})
 }

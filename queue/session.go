@@ -51,7 +51,7 @@ type session struct {
 func newSession(s *shift, shard int) *session {
 	return &session{
 		shift: s, shard: shard, slot: s.q.in.Slots[shard], held: map[string]*task{},
-		ticks: map[*entry]time.Time{}, woken: make(chan struct{}, 1), finished: make(chan struct{}, 1),
+		ticks: s.nextTicks[shard], woken: make(chan struct{}, 1), finished: make(chan struct{}, 1),
 	}
 }
 

@@ -19,6 +19,9 @@ type shift struct {
 	draining bool
 	id       string // random, and the same on every shard
 
+	// nextTicks has each shard's session.ticks, which last through all rounds of a drain.
+	nextTicks []map[*entry]time.Time
+
 	jobs    context.Context // ends when the grace period does
 	stop    <-chan struct{} // closed when no more may be claimed
 	cutoff  chan struct{}   // closed when handlers are no longer waited for
@@ -27,6 +30,14 @@ type shift struct {
 
 	reportMu sync.Mutex
 	report   Report
+}
+
+func newShift(w *Worker, draining bool) *shift {
+	s := &shift{Worker: w, draining: draining}
+	for range w.q.shards {
+		s.nextTicks = append(s.nextTicks, map[*entry]time.Time{})
+	}
+	return s
 }
 
 func (s *shift) work(ctx context.Context) error {

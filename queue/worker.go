@@ -146,7 +146,7 @@ func (w *Worker) Run(ctx context.Context) error {
 	if err := w.ready(); err != nil {
 		return err
 	}
-	if err := (&shift{Worker: w}).work(ctx); err != nil {
+	if err := newShift(w, false).work(ctx); err != nil {
 		return fmt.Errorf("queue: Run: %w", err)
 	}
 	return nil
@@ -168,7 +168,7 @@ func (w *Worker) Drain(ctx context.Context) (Report, error) {
 	if err := w.ready(); err != nil {
 		return Report{}, err
 	}
-	s := &shift{Worker: w, draining: true}
+	s := newShift(w, true)
 	for {
 		before := s.started.Load()
 		if err := errors.Join(s.work(ctx), ctx.Err()); err != nil {
