@@ -94,19 +94,20 @@ func (q *Queue) Stats(ctx context.Context) (Stats, error) {
 type oldestPage struct {
 	cursor string
 	age    time.Duration
+	rest   string // the tenants of this page that are still to be read
 }
 
 func readOldest(r *script.Reply) oldestPage {
-	return oldestPage{r.Text(), time.Duration(r.Int64()) * time.Second}
+	return oldestPage{r.Text(), time.Duration(r.Int64()) * time.Second, r.Text()}
 }
 
 // OldestReady returns how long the oldest ready job has been ready, in whole
-// seconds, or 0 if there is none. It looks at each tenant, 500 to a round trip.
+// seconds, or 0 if there is none. It looks at each tenant, up to 500 to a round trip.
 func (q *Queue) OldestReady(ctx context.Context) (time.Duration, error) {
 	ages := make([]time.Duration, len(q.shards))
 	err := errors.Join(q.everyShard(func(shard int) (err error) {
-		for page, more := (oldestPage{cursor: "0"}), true; more && err == nil; more = page.cursor != "0" {
-			page, err = on(ctx, q, shard, oldest, script.Raw(page.cursor))
+		for page, more := (oldestPage{cursor: "0"}), true; more && err == nil; more = page.cursor != "0" || page.rest != "" {
+			page, err = on(ctx, q, shard, oldest, script.Raw(page.cursor), script.Raw(page.rest))
 			ages[shard] = max(ages[shard], page.age)
 		}
 		return err

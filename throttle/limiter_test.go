@@ -1,6 +1,8 @@
 package throttle_test
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -187,5 +189,28 @@ func TestBadInputIsRefusedBeforeAnyIO(t *testing.T) {
 	for key, cost := range map[string]int{"": 1, "negative": -1, "never fits": 6} {
 		_, err := l.AllowN(t.Context(), key, cost)
 		assert.ErrorIs(t, err, redkit.ErrInvalid, key)
+	}
+}
+
+func TestManyPoliciesMakeShortBatches(t *testing.T) {
+	t.Parallel()
+	env := testenv.Real(t)
+	l := newLimiter(t, env, "many", throttle.All(slices.Repeat([]throttle.Policy{throttle.FixedWindow(5, time.Hour)}, 16)...))
+	const keys = 320
+	for name, call := range map[string]func(key string, charge throttle.Result) error{
+		"Peek": func(key string, _ throttle.Result) error {
+			_, err := l.Peek(t.Context(), key)
+			return err
+		},
+		"Refund": func(key string, charge throttle.Result) error { return l.Refund(t.Context(), key, charge, 1) },
+	} {
+		charge := allowN(t, l, "first", 1)
+		before := env.Scripts()
+		var group sync.WaitGroup
+		for i := range keys {
+			group.Go(func() { assert.NoError(t, call(strconv.Itoa(i), charge)) })
+		}
+		group.Wait()
+		assert.GreaterOrEqual(t, env.Scripts()-before, keys/16, name)
 	}
 }

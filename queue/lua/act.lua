@@ -19,6 +19,7 @@ local function cancel(id, where, lane, head, hands)
     -- The id stays in its list, as a hole, since finding it there takes O(n).
     local t, priority = tenant(string.sub(lane, 2)), string.sub(lane, 1, 1) + 0
     t[priority], t.holes = math.max(t[priority] - 1, 0), (t.holes or 0) + 1
+    spendOnLine(t)
   end
   discard(id, head)
 end

@@ -26,5 +26,6 @@ return eachEdit(function(name, id)
   call('ZREM', due, name)
   tally('scheduled', -waiting)
   spend(20)
+  spendOnLine(t)
   return {total, t.running > 0 and call('ZRANGE', prefix .. 'workers', '0', '-1') or {}}
 end)

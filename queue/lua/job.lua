@@ -81,6 +81,14 @@ local function shrinkFirst()
   call('DEL', KEYS[2])
 end
 
+-- spendOnLine counts the search of turns that flush makes for a tenant that has
+-- lost its last ready job.
+local function spendOnLine(t)
+  if t.inLine and t[1] + t[2] + t[3] == 0 then
+    spend(call('LLEN', turns) / 64)
+  end
+end
+
 -- eachEdit is each for calls that change tenants, also on a full server. The batch
 -- stores them once.
 local function eachEdit(serve)

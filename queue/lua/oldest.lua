@@ -1,7 +1,7 @@
 -- Finds, for a page of tenants, how long the oldest ready job has been ready.
 --
--- Call   cursor
--- Reply  the next cursor, seconds
+-- Call   cursor, the rest of the last page or ''
+-- Reply  the next cursor, seconds, the tenants that the budget left, packed
 
 -- readySince returns when the first job of a list became ready, looking past up
 -- to 100 cancelled ones.
@@ -11,11 +11,12 @@ local function readySince(key, holes)
     if not entry or not holes or i == 100 or call('HEXISTS', jobs, string.sub(entry, 1, idEnd)) == 1 then
       return entry and tonumber(string.sub(entry, idEnd + 1), 10)
     end
+    spend(2)
   end
 end
 
-return each(function(cursor)
-  local scanned = call('HSCAN', roll, cursor, 'COUNT', '500')
+return each(function(cursor, rest)
+  local scanned = rest ~= '' and {cursor, split(rest)} or call('HSCAN', roll, cursor, 'COUNT', '500')
   local found, now = scanned[2], math.floor(clock() / 1e6)
   local oldest = now
   for i = 1, #found, 2 do
@@ -25,7 +26,10 @@ return each(function(cursor)
         oldest = math.min(oldest, readySince(readyKey(found[i], priority), string.find(found[i + 1], 'holes', 1, true)) or now)
       end
     end
+    if budget <= 0 then
+      return {scanned[1], now - oldest, pack({unpack(found, i + 2)})}
+    end
   end
   spend(#found)
-  return {scanned[1], now - oldest}
+  return {scanned[1], now - oldest, ''}
 end)

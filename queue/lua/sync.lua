@@ -48,6 +48,8 @@ local function sync(worker, number, lease, want, flags, done, others, about)
     call('DEL', hands)
     call('ZREM', workers, worker)
   end
+  -- Counted last, so that it holds back only the batch's other workers.
+  spend(50 + 2 * #claimed + (#done + #others) / 16 + 2 * math.abs(totals.scheduled or 0))
   flush()
   local more = not paused and call('EXISTS', turns) == 1
   if more and joined then

@@ -44,7 +44,6 @@ local function allow(name, plan, record)
     remaining, wait, reset, counter = rule.step(rule, name, cost, true, ends, a, b)
     standing = wait == 0 and remaining or {remaining, wait, reset, 0}
   else
-    spend(10 * #plan)
     local changed
     standing, changed = decide(plan, name, record or '', true)
     if next(changed) then

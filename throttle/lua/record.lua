@@ -68,6 +68,7 @@ local function decide(plan, name, record, charge)
   if plan.outdated then
     fail('PERIOD', '')
   end
+  spend(10 * #plan)
   local standing, changed = {}, {}
   local function pass(charging)
     local fits = true
