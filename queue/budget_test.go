@@ -1,6 +1,7 @@
 package queue_test
 
 import (
+	"context"
 	"strconv"
 	"sync"
 	"testing"
@@ -61,4 +62,31 @@ func TestOldestReadyPassesManyCancelledJobsInSteps(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, time.Minute, age)
 	assert.Greater(t, f.Scripts()-before, 1)
+}
+
+func TestLargeDeadJobsAreDeletedInSteps(t *testing.T) {
+	t.Parallel()
+	f := open(t, testenv.Real(t), queue.Options{KeepDead: time.Hour})
+	large := queue.NewKind[[]byte]("large")
+	w := f.worker(queue.WorkerOptions{}, nil)
+	large.Handle(w, func(context.Context, *queue.Job[[]byte]) error { return queue.Permanent(assert.AnError) })
+	bury := func() {
+		for range 24 {
+			_, err := large.Enqueue(t.Context(), f.q, make([]byte, 1<<20))
+			require.NoError(t, err)
+		}
+		require.Equal(t, 24, f.drain(w).Dead)
+	}
+
+	bury()
+	before := f.Scripts()
+	deleted, err := f.q.DeleteDead(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, 24, deleted)
+	assert.Greater(t, f.Scripts()-before, 1)
+
+	bury()
+	f.Advance(2 * time.Hour)
+	f.drain(w)
+	f.requireEmpty()
 }

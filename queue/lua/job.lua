@@ -61,8 +61,9 @@ end
 
 local function deleteDead(id, name)
   exhume(id, name)
+  -- Freeing a large record takes time too.
+  spend(6 + call('HSTRLEN', jobs, id) / 8192)
   call('HDEL', jobs, id)
-  spend(6)
 end
 
 -- findDue notes when a tenant's next scheduled job is due.

@@ -38,8 +38,13 @@ local function expireDead()
     return
   end
   local old = call('ZRANGEBYSCORE', prefix .. 'dead', '-inf', int(clock() - setting(2)), 'LIMIT', '0', '200')
+  -- It has a budget of its own, so that it keeps up with a busy worker.
+  local floor = budget - 2000
   for _, member in ipairs(old) do
     deleteDead(match(member, '^(%S*) ?(.*)'))
+    if budget <= floor then
+      return 'more'
+    end
   end
   return #old == 200 and 'more'
 end
