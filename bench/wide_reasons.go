@@ -23,8 +23,8 @@ var reasons = []reason{
 	because(`Dead|-dead|^queue\.(Retry|Delete)/`, "**Dead jobs** leave two indexes. A retry also rewrites the job's attempts, and "+
 		"checks its unique key. The plain code moves a list of ids."),
 	because(`^queue\.Repeat`, "**Periodic entries** take a round trip each, and two in a new drain, which first looks for a missed tick."),
-	because(`^keys\.`, "**Purge and Audit** send commands for each key, as keys may be in different slots, and check that every "+
-		"master answers. Audit also matches templates and samples memory."),
+	because(`^keys\.`, "**Purge and Audit** check that every master answers, and then take one at a time. Purge names one key to a "+
+		"command, as keys may be in different slots. Audit also matches templates and reads TTLs."),
 	because(`^topstory\.Trim`, "**Trim** removes 100 stories to a script, so that Redis is never held up."),
 	because(`/alone$`, "**A lone call** shares nothing. It pays for a script, and for two switches of goroutine, which let its "+
 		"context end it while Redis hangs. A context that cannot end skips the switches."),
