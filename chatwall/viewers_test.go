@@ -120,6 +120,39 @@ func TestAViewerLastsAsLongAsTheirLongestSession(t *testing.T) {
 	})
 }
 
+func TestAViewerWhoReturnsBeforeTheSweepIsAnnounced(t *testing.T) {
+	run(t, func(_ *testing.T, env *testenv.Env, s store) {
+		w := s.live("a")
+		s.enter("a", "ann")
+		w.hears(chatwall.Joined, viewer("ann"))
+		env.Advance(45 * time.Second)
+		s.present("a")
+		s.enter("a", "ann")
+		w.hears(chatwall.Left, chatwall.Viewer{User: "ann"})
+		w.hears(chatwall.Joined, viewer("ann"))
+
+		// With one session left, she is never away.
+		env.Advance(time.Second)
+		s.enter("a", "ann")
+		env.Advance(44 * time.Second)
+		s.enter("a", "ann")
+		s.enter("a", "bob")
+		w.hears(chatwall.Joined, viewer("bob"))
+	})
+}
+
+func TestAViewerIsSweptFromKeysThatAreAboutToExpire(t *testing.T) {
+	run(t, func(t *testing.T, env *testenv.Env, s store) {
+		s.enter("a", "ann")
+		env.Advance(900 * time.Millisecond)
+		s.enter("b", "bob")
+		// Past the TTLs that ann's visit set, and just short of bob's.
+		env.Advance(105500 * time.Millisecond)
+		s.enter("b", "cyd")
+		assert.Equal(t, []string{"cyd"}, env.Client.HKeys(t.Context(), prefix+"profiles:b").Val())
+	})
+}
+
 func TestUnwatchedViewersLeaveNoKeys(t *testing.T) {
 	run(t, func(t *testing.T, env *testenv.Env, s store) {
 		for _, id := range testenv.OddIDs {

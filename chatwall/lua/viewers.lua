@@ -21,10 +21,11 @@ local function keepFor(key, micros)
   elseif micros ~= lastMicros then
     lastMicros, lastTTL = micros, ttl(micros + grace)
   end
-  local left = call('PTTL', key)
+  -- Only visits leads a sweep to what the other keys hold, so it outlasts them.
+  local left, wanted = call('PTTL', key), key == visits and int(lastTTL + 2000) or lastTTL
   -- ttl errs late by a second, so a busy key needs it only that often.
-  if left < lastTTL - 1000 then
-    call('PEXPIRE', key, lastTTL)
+  if left < wanted - 1000 then
+    call('PEXPIRE', key, wanted)
   end
   keptFor[key] = left ~= -2 and micros
 end

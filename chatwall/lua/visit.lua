@@ -22,15 +22,19 @@ return each(function(wall, user, token, lasts, new, profile)
     deadline, lasting = int(clock() + lasts), lasts + 0
   end
   extend(tabs, token)
+  -- A user whose sessions have all ended is off the lists, even before the sweep.
+  local lapsed = new ~= '' and call('ZREMRANGEBYSCORE', tabs, '-inf', int(clock())) > 0 and call('ZCARD', tabs) == 1
+  if lapsed then
+    logComing('l', wall, user)
+  end
   if new ~= '' then
-    call('ZREMRANGEBYSCORE', tabs, '-inf', int(clock()))
     call('HSET', profiles, user, profile)
   end
   keepFor(profiles, lasting)
   extend(visits, wall .. ' ' .. user)
   extend(prefix .. 'visits:' .. user, wall)
   extend(everyone, user)
-  if extend(prefix .. 'viewers:' .. wall, user) then
+  if extend(prefix .. 'viewers:' .. wall, user) or lapsed then
     logComing('j', wall, user)
   end
   keepFor(comings, lasting)
