@@ -316,3 +316,16 @@ func TestBadChangesAndImportsAreRefusedBeforeAnyIO(t *testing.T) {
 		assert.Zero(t, env.Scripts())
 	})
 }
+
+func TestCallsThatChangeNothingReadFewLargePostsInOneScript(t *testing.T) {
+	env := testenv.Real(t)
+	s := open(t, env, env.Client, chatwall.Options{})
+	p := s.say("a", strings.Repeat("x", 64<<10))
+	before := env.Scripts()
+	together(200, func(int) {
+		_, err := s.Edit(t.Context(), "a", p.ID, chatwall.Change{Body: "late", IfVersion: 9})
+		assert.ErrorIs(t, err, redkit.ErrConflict)
+		assert.NoError(t, s.Move(t.Context(), "a", p.ID, "a"))
+	})
+	assert.GreaterOrEqual(t, env.Scripts()-before, 400/8)
+}

@@ -86,6 +86,7 @@ end
 local function open(wall, id)
   mustBeOn(wall, id)
   local record, home = find(id)
+  spend(0, record and #record)
   return record or fail('NOTFOUND', 'post ' .. id .. ' has no record'), home
 end
 
