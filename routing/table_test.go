@@ -207,3 +207,21 @@ func TestBadInputIsRefusedBeforeAnyIO(t *testing.T) {
 		assert.Zero(t, env.Scripts())
 	})
 }
+
+func TestADamagedRedirectFailsOnlyItsOwnLookups(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		table := newTable(t, env, routing.Options{})
+		require.NoError(t, table.Set(t.Context(), "/old", routing.Route{Handler: "page", Prefix: true}))
+		require.NoError(t, table.Rename(t.Context(), "/old", "/new"))
+		require.NoError(t, env.Client.Del(t.Context(), "test:routing:{site}:destinations").Err())
+		var wg sync.WaitGroup
+		for i := range 100 {
+			wg.Go(func() {
+				_, err := table.Lookup(t.Context(), []string{"/old", "/old/below"}[i%2])
+				assert.ErrorContains(t, err, "corrupt record")
+			})
+			wg.Go(func() { assert.Equal(t, "page", lookup(t, table, "/new").Route.Handler) })
+		}
+		wg.Wait()
+	})
+}

@@ -82,13 +82,18 @@ return together(function()
     for i = 1, last - served do
       local record = records[i]
       local status, id = redirectOf(record)
+      local ok = true
+      served = served + 1
       if status then
-        record = follow(status, id, '')
+        ok, record = pcall(follow, status, id, '')
       elseif not record then
-        record = inherited(ARGV[base + served + 1])
+        ok, record = pcall(inherited, ARGV[base + served])
+      end
+      if not ok then
+        reject(served, record)
+        record = ''
       end
       bytes = bytes + #record
-      served = served + 1
       reply[2 + served] = record
       if budget <= 0 then
         break
