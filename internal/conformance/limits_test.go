@@ -253,7 +253,7 @@ func limits(ctx context.Context, env *testenv.Env, rdb redis.UniversalClient) []
 		{"URL", most, 4 * kib, func(n int) error { return m.Put(ctx, "m", nav.Link{ID: "i", Title: "t", URL: address(n)}) }},
 		{"links", most, 1000, func(n int) error { return m.Replace(ctx, "m", flatMenu(n)) }},
 		{"the menu", most, 256 * kib, func(n int) error { return m.Replace(ctx, "m", menuOfSize(n)) }},
-		{"menus", most, 32, func(n int) error { return errOf(m.Menus(ctx, "/", names(n)...)) }},
+		{"menus", most, 16, func(n int) error { return errOf(m.Menus(ctx, "/", names(n)...)) }},
 
 		{"name", most, 200, func(n int) error { return errOf(cache.New[string](rdb, text(n), time.Hour, nil)) }},
 		{"ttl", least, ms, func(n int) error { return errOf(cache.New[string](rdb, "a", span(n), nil)) }},

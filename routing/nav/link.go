@@ -13,7 +13,7 @@ import (
 const (
 	maxLinks = script.MaxPage
 	maxBytes = 256 << 10
-	maxMenus = 32
+	maxMenus = 16 // so many full ones take a script under 10 ms
 )
 
 // A Link is an entry of a menu.

@@ -120,7 +120,7 @@ func (s *Store) Links(ctx context.Context, menu string) ([]Link, error) {
 	return menus[0], nil
 }
 
-// Menus returns 1 to 32 menus by name, as they stood at one instant. An unknown
+// Menus returns 1 to 16 menus by name, as they stood at one instant. An unknown
 // menu is empty. The result is the caller's to change.
 //
 // current is the page being shown, as from Request.URL.RequestURI. In each menu,

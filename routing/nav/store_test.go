@@ -1,6 +1,7 @@
 package nav_test
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -161,17 +162,20 @@ func TestAFullMenuRefusesMoreAndCanBeEdited(t *testing.T) {
 
 func TestSeveralMenusComeInOneRoundTrip(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
-		s, want := open(t, env, nil), map[string][]nav.Item{"unknown": nil}
-		for _, id := range testenv.OddIDs {
-			require.NoError(t, s.Put(t.Context(), id, link(id, "", 0)))
-			want[id] = []nav.Item{{Link: link(id, "", 0)}}
-		}
+		s := open(t, env, nil)
 		assert.Empty(t, show(t, s, "/"))
-		before := env.Scripts()
-		got, err := s.Menus(t.Context(), "/", append([]string{"unknown"}, testenv.OddIDs...)...)
-		require.NoError(t, err)
-		assert.Equal(t, want, got)
-		assert.Equal(t, 1, env.Scripts()-before)
+		for ids := range slices.Chunk(testenv.OddIDs, 15) {
+			want := map[string][]nav.Item{"unknown": nil}
+			for _, id := range ids {
+				require.NoError(t, s.Put(t.Context(), id, link(id, "", 0)))
+				want[id] = []nav.Item{{Link: link(id, "", 0)}}
+			}
+			before := env.Scripts()
+			got, err := s.Menus(t.Context(), "/", append(ids, "unknown")...)
+			require.NoError(t, err)
+			assert.Equal(t, want, got)
+			assert.Equal(t, 1, env.Scripts()-before)
+		}
 	})
 }
 
