@@ -4,6 +4,7 @@ package importer
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 
@@ -67,12 +68,11 @@ func (r *run) flush(ctx context.Context) error {
 		return nil
 	}
 	outcomes, err := r.op.DoAll(ctx, r.slot, r.calls)
-	named := false
 	for _, o := range outcomes {
 		switch r.sent++; {
 		case o.Err != nil:
-			if !named {
-				err, named = fmt.Errorf("%w (item %d)", o.Err, r.sent), true
+			if errors.Is(o.Err, err) {
+				err = fmt.Errorf("%w (item %d)", err, r.sent)
 			}
 		case o.Value == "added":
 			r.report.Added++

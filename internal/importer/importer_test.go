@@ -1,15 +1,19 @@
 package importer_test
 
 import (
+	"context"
 	"errors"
 	"strconv"
+	"sync"
 	"testing"
 
+	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/redkit/redkit"
 	"github.com/redkit/redkit/internal/importer"
+	"github.com/redkit/redkit/internal/lostreply"
 	"github.com/redkit/redkit/internal/script"
 	"github.com/redkit/redkit/internal/testenv"
 )
@@ -56,5 +60,35 @@ func TestAnImportStopsAtABadItemAndCanBeRunAgain(t *testing.T) {
 		}, report)
 		assert.Equal(t, []int{9, 990, 1090}, progress)
 		assert.Equal(t, []int{7, 7}, conflicts)
+	})
+}
+
+// loseSecond loses the reply to the second script that runs.
+type loseSecond struct {
+	lostreply.Hook
+	first sync.Once
+}
+
+func (h *loseSecond) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return func(ctx context.Context, cmd redis.Cmder) error {
+		err := h.Hook.ProcessHook(next)(ctx, cmd)
+		if err == nil && cmd.NoRetry() {
+			h.first.Do(h.Arm)
+		}
+		return err
+	}
+}
+
+func TestARefusedItemDoesNotHideAnUnknownOutcome(t *testing.T) {
+	picky := script.Write("test: Import", `return each(function(id)
+  return id ~= '1' and 'added' or spend(1e6) or fail('INVALID', 'refused')
+end)`, (*script.Reply).Text)
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		env.Client.AddHook(&loseSecond{})
+		_, err := importer.Run(t.Context(), picky, script.NewSlot(env.Client, env.Namespace.Tagged("t").Prefix()),
+			func(yield func(int, error) bool) { _ = yield(1, nil) && yield(2, nil) && yield(3, nil) },
+			nil, func(i int) []script.Arg { return []script.Arg{script.Int(i)} })
+		assert.ErrorIs(t, err, redkit.ErrOutcomeUnknown)
+		assert.ErrorContains(t, err, "(item 2)")
 	})
 }

@@ -16,7 +16,7 @@ type Outcome[T any] struct {
 // DoAll makes calls in order, a batch at a time, after checking all of them. It
 // stops after a batch in which a call fails, and returns that call's error with
 // the outcomes so far. The calls after those were not sent. If any call's outcome
-// is unknown, the error is that of such a call.
+// is unknown, the error is that of the first such call.
 func (op *Op[T]) DoAll(ctx context.Context, slot *Slot, calls [][]Arg) ([]Outcome[T], error) {
 	for _, args := range calls {
 		if err := Check(op.name, args...); err != nil {
@@ -43,7 +43,7 @@ func (op *Op[T]) DoAll(ctx context.Context, slot *Slot, calls [][]Arg) ([]Outcom
 				o.Err = op.left(ctx, sent[i])
 			}
 			outcomes = append(outcomes, o)
-			if failure == nil || errors.Is(o.Err, redkit.ErrOutcomeUnknown) {
+			if failure == nil || errors.Is(o.Err, redkit.ErrOutcomeUnknown) && !errors.Is(failure, redkit.ErrOutcomeUnknown) {
 				failure = o.Err
 			}
 		}
