@@ -5,8 +5,7 @@
 -- Reply  1, or nil if the call must be made again
 
 return each(function(id)
-  local position = call('ZREVRANK', dates, padded(id))
-  if not position or position >= kept() then
+  if not dateOf(padded(id)) then
     missing(id)
   elseif mayVacate() then
     remove({padded(id)})

@@ -12,6 +12,7 @@ local details = prefix .. 'details'
 
 local maxStories = setting(1) + 0
 local maxAge = setting(2) + 0
+local retains = maxStories > 0 or maxAge > 0
 
 -- padded gives every id the same width. A sorted set orders equal dates by the
 -- bytes of the id, which is then by its number.
@@ -47,14 +48,20 @@ local function kept()
   return n
 end
 
+-- dateOf returns the date of a story that retention keeps.
+local function dateOf(id)
+  local date = call('ZSCORE', dates, id)
+  return date and (not retains or call('ZREVRANK', dates, id) < kept()) and date
+end
+
 -- find returns a story that retention keeps, as a list of its id, date,
 -- headline, URL, description and details.
 local function find(id)
-  local position = call('ZREVRANK', dates, id)
-  if not position or position >= kept() then
+  local date = dateOf(id)
+  if not date then
     return nil
   end
-  local story = {id, int(call('ZSCORE', dates, id) + 0)}
+  local story = {id, int(date + 0)}
   for i, hash in ipairs({headlines, urls, descriptions, details}) do
     story[2 + i] = call('HGET', hash, id) or ''
     spend(3, #story[2 + i])

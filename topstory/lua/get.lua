@@ -5,7 +5,7 @@
 -- Reply  a page of one story or none
 
 return each(function(id, editor)
-  local scheduled = newerThan(int(clock()))
+  local scheduled = caches and newerThan(int(clock()))
   local story = find(padded(id))
   if not story or (editor == '' and story[2] + 0 > clock()) then
     return {holds(scheduled), 0, 0, 0}

@@ -1,7 +1,6 @@
 -- What the scripts that write share.
 
 local lastID = prefix .. 'last-id'
-local retains = maxStories > 0 or maxAge > 0
 local trimStep = 100
 
 local function raiseIDs(id)
