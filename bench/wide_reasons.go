@@ -36,5 +36,7 @@ var reasons = []reason{
 	because(`^chatwall\.(Join|Viewers|Heartbeat)`, "**Viewers** are counted exactly over tabs and walls, with a log for watchers."),
 	because(`^throttle\.(Block|Reset|Allow\+Refund)/`, "**Block, Reset and Refund** read the key's record first, as it holds the "+
 		"counters of every policy. The plain code writes blindly."),
+	because(`^queue\.Tenant\.Stats/tenants$`, "**Identical reads** run once in a batch. With 10,000 tenants few are identical."),
+	because(`^shorturl\.Daily/`, "**Daily visits** come with checks that the link exists, and that today is Redis's today."),
 	because(``, "**No reason is known.**"),
 }
