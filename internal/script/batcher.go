@@ -11,6 +11,7 @@ import (
 type batcher struct {
 	slot    *Slot
 	program *program
+	crowd   *crowd
 
 	mu       sync.Mutex
 	waiting  []*batch

@@ -86,7 +86,7 @@ func (q *batcher) carry() {
 	q.taken++
 	turn, callers := q.taken, b.waiters
 	alone := q.busy == 1 && callers == 1
-	callersOut.Add(int64(callers))
+	q.crowd.out.Add(int64(callers))
 	q.dispatch()
 	q.mu.Unlock()
 
@@ -95,8 +95,8 @@ func (q *batcher) carry() {
 	took := time.Since(start)
 
 	q.mu.Lock()
-	callersOut.Add(-int64(callers))
-	b.wave = startWave(q.slot.rdb, b.waiters)
+	q.crowd.out.Add(-int64(callers))
+	b.wave = q.crowd.startWave(q.slot.rdb, b.waiters)
 	if turn <= q.stuckAt && q.stuck > 0 {
 		q.stuck--
 	}

@@ -40,7 +40,7 @@ func (s *Slot) Channel() string { return s.prefix + "wake" }
 func (s *Slot) batcher(p *program) *batcher {
 	found, ok := s.batchers.Load(p)
 	if !ok {
-		found, _ = s.batchers.LoadOrStore(p, &batcher{slot: s, program: p})
+		found, _ = s.batchers.LoadOrStore(p, &batcher{slot: s, program: p, crowd: &everyone})
 	}
 	q, _ := found.(*batcher)
 	return q

@@ -25,7 +25,8 @@ func TestBatchWaitsForItsClientsWaveOrHalfOfIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		op := Write("test", "", (*Reply).None)
 		rdb, other := &sizes{sent: make(chan int, 9)}, &sizes{sent: make(chan int, 9)}
-		slot := NewSlot(rdb, "")
+		slot, otherSlot, own := NewSlot(rdb, ""), NewSlot(other, ""), &crowd{}
+		slot.batcher(op.program).crowd, otherSlot.batcher(op.program).crowd = own, own
 		call := func(slot *Slot, n int) {
 			for range n {
 				go func() { _, _ = op.Do(t.Context(), slot, Raw("")) }()
@@ -33,8 +34,8 @@ func TestBatchWaitsForItsClientsWaveOrHalfOfIt(t *testing.T) {
 			}
 		}
 
-		w := startWave(rdb, 40)
-		call(NewSlot(other, ""), 1)
+		w := own.startWave(rdb, 40)
+		call(otherSlot, 1)
 		assert.Equal(t, 1, <-other.sent)
 		call(slot, 19)
 		w.woke(39)
@@ -44,7 +45,7 @@ func TestBatchWaitsForItsClientsWaveOrHalfOfIt(t *testing.T) {
 		assert.Equal(t, 19, <-rdb.sent)
 		synctest.Wait()
 
-		w = startWave(rdb, 40)
+		w = own.startWave(rdb, 40)
 		call(slot, 20)
 		assert.Equal(t, 20, <-rdb.sent)
 		w.woke(40)
@@ -52,6 +53,6 @@ func TestBatchWaitsForItsClientsWaveOrHalfOfIt(t *testing.T) {
 		call(slot, 1)
 		assert.Equal(t, 1, <-rdb.sent)
 		synctest.Wait()
-		assert.Nil(t, latestWave.Load())
+		assert.Nil(t, own.latest.Load())
 	})
 }
