@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -81,17 +80,5 @@ func readWork(store func(i int, name string) error, read func(context.Context, s
 }
 
 func forNames(do func(i int, name string) error) error {
-	var (
-		group sync.WaitGroup
-		errs  [50]error
-	)
-	for lane := range errs {
-		group.Go(func() {
-			for i := lane; i < len(names) && errs[lane] == nil; i += len(errs) {
-				errs[lane] = do(i, names[i])
-			}
-		})
-	}
-	group.Wait()
-	return errors.Join(errs[:]...)
+	return forEach(context.Background(), len(names), 50, func(x *turn) error { return do(x.i, x.user) })
 }

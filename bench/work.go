@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -100,27 +101,13 @@ func serverCPU(ctx context.Context, admin *redis.Client) (time.Duration, error) 
 // addsUp returns a verify that checks that each call counted once under a name.
 func addsUp(count func(ctx context.Context, key string) (int, error)) func(context.Context, int) error {
 	return func(ctx context.Context, calls int) error {
-		const readers = 50
-		var (
-			group  sync.WaitGroup
-			counts [readers]int
-			errs   [readers]error
-		)
-		for i := range readers {
-			group.Go(func() {
-				for j := i; j < len(names) && errs[i] == nil; j += readers {
-					var n int
-					n, errs[i] = count(ctx, names[j])
-					counts[i] += n
-				}
-			})
-		}
-		group.Wait()
-		total := 0
-		for _, n := range counts {
-			total += n
-		}
-		return errors.Join(append(errs[:], expect("calls", total, calls))...)
+		var total atomic.Int64
+		err := forNames(func(_ int, name string) error {
+			n, err := count(ctx, name)
+			total.Add(int64(n))
+			return err
+		})
+		return errors.Join(err, expect("calls", int(total.Load()), calls))
 	}
 }
 
