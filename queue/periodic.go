@@ -36,7 +36,8 @@ type entry struct {
 }
 
 // Repeat makes w add a job of this kind at each tick of s while it runs, and for
-// a tick that is due when it starts to drain. The kind, the tenant and name identify the entry.
+// a tick that is due when it starts to drain. The kind, the tenant and name
+// identify the entry.
 //
 // Any number of processes may register an entry, and each tick makes one job,
 // whose ScheduledAt is the tick. Ticks count from when a worker first ran with the
