@@ -1,7 +1,6 @@
 package chatwall
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"iter"
@@ -125,19 +124,13 @@ type roster struct {
 	viewers []Viewer
 }
 
-func readRoster(r *script.Reply) roster {
-	page := roster{r.Text(), script.All(readViewer)(r)}
-	if page.next == "0" {
-		page.next = ""
-	}
-	return page
-}
+func readRoster(r *script.Reply) roster { return roster{r.Cursor(), script.All(readViewer)(r)} }
 
 func (s *Store) viewers(ctx context.Context, wall script.Arg) iter.Seq2[Viewer, error] {
 	return func(yield func(Viewer, error) bool) {
 		seen := map[string]bool{} // ZSCAN can repeat a member
 		cursor.All(func(at string) ([]Viewer, string, error) {
-			page, err := listViewers.Do(ctx, s.slot, wall, script.Raw(cmp.Or(at, "0")))
+			page, err := listViewers.Do(ctx, s.slot, wall, script.Cursor(at))
 			return slices.DeleteFunc(page.viewers, func(v Viewer) bool {
 				again := seen[v.User]
 				seen[v.User] = true

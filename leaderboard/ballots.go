@@ -1,7 +1,6 @@
 package leaderboard
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"strings"
@@ -58,10 +57,10 @@ func newBallots(byName, allName, shared, hashes, scan, key string) ballots {
 			return found
 		}),
 		ids: script.Read(allName, lua("ballots_ids"), func(r *script.Reply) scanned[string] {
-			return scanned[string]{readCursor(r), script.All((*script.Reply).Text)(r)}
+			return scanned[string]{r.Cursor(), script.All((*script.Reply).Text)(r)}
 		}),
 		page: script.Read(allName, lua("ballots_scan"), func(r *script.Reply) (p ballotPage) {
-			p.next, p.items = readCursor(r), make([]ballot, 0, r.Len()/2)
+			p.next, p.items = r.Cursor(), make([]ballot, 0, r.Len()/2)
 			for ; r.More(); p.finished++ {
 				for range r.Int() {
 					p.items = append(p.items, readBallot(r, p.finished, r.Text()))
@@ -74,15 +73,6 @@ func newBallots(byName, allName, shared, hashes, scan, key string) ballots {
 		}),
 	}
 }
-
-func readCursor(r *script.Reply) string {
-	if next := r.Text(); next != "0" {
-		return next
-	}
-	return ""
-}
-
-func cursorArg(at string) script.Arg { return script.Raw(cmp.Or(at, "0")) }
 
 // spaced joins ids as they stand in keys, where they have no spaces.
 func spaced(ids []string) script.Arg {
@@ -113,7 +103,7 @@ func allBallots[T any](ctx context.Context, b *ballots, slot *script.Slot, conve
 		var voters string        // the cursor in the first of them
 		cursor.All(func(bool) (_ []T, more bool, err error) {
 			if len(open.items) == 0 {
-				if open, err = b.ids.Do(ctx, slot, b.scan, b.key, cursorArg(open.next)); err != nil {
+				if open, err = b.ids.Do(ctx, slot, b.scan, b.key, script.Cursor(open.next)); err != nil {
 					return nil, false, err
 				}
 			}
@@ -121,7 +111,7 @@ func allBallots[T any](ctx context.Context, b *ballots, slot *script.Slot, conve
 			if voters != "" {
 				ids = ids[:1]
 			}
-			page, err := b.page.Do(ctx, slot, b.hashes, cursorArg(voters), spaced(ids))
+			page, err := b.page.Do(ctx, slot, b.hashes, script.Cursor(voters), spaced(ids))
 			all := make([]T, len(page.items))
 			for i, one := range page.items {
 				all[i] = convert(ids[one.index], one)

@@ -146,7 +146,7 @@ func (s standings) All(ctx context.Context) iter.Seq2[Entry, error] {
 		s := s
 		cursor.All(func(at string) ([]Entry, string, error) {
 			page, err := within(s, func(period script.Arg) (boardScanned, error) {
-				return boardScan.Do(ctx, s.board.slot, period, cursorArg(at))
+				return boardScan.Do(ctx, s.board.slot, period, script.Cursor(at))
 			})
 			if s.period != "" && s.fixed == "" && page.next != "" {
 				s.fixed = s.board.calendar.text(s.period, page.at, false)
@@ -168,7 +168,7 @@ func readBoardScan(r *script.Reply) boardScanned {
 		whole := r.List()
 		return boardScanned{whole: readWindow(&whole)}
 	}
-	next, members, list := readCursor(r), r.List(), r.List()
+	next, members, list := r.Cursor(), r.List(), r.List()
 	entries := script.All(readEntry)(&list)
 	for i := range entries {
 		entries[i].Member = members.Text()

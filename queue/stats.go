@@ -98,7 +98,7 @@ type oldestPage struct {
 }
 
 func readOldest(r *script.Reply) oldestPage {
-	return oldestPage{r.Text(), time.Duration(r.Int64()) * time.Second, r.Text()}
+	return oldestPage{r.Cursor(), time.Duration(r.Int64()) * time.Second, r.Text()}
 }
 
 // OldestReady returns how long the oldest ready job has been ready, in whole
@@ -106,8 +106,8 @@ func readOldest(r *script.Reply) oldestPage {
 func (q *Queue) OldestReady(ctx context.Context) (time.Duration, error) {
 	ages := make([]time.Duration, len(q.shards))
 	err := errors.Join(q.everyShard(func(shard int) (err error) {
-		for page, more := (oldestPage{cursor: "0"}), true; more && err == nil; more = page.cursor != "0" || page.rest != "" {
-			page, err = on(ctx, q, shard, oldest, script.Raw(page.cursor), script.Raw(page.rest))
+		for page, more := (oldestPage{}), true; more && err == nil; more = page.cursor != "" || page.rest != "" {
+			page, err = on(ctx, q, shard, oldest, script.Cursor(page.cursor), script.Raw(page.rest))
 			ages[shard] = max(ages[shard], page.age)
 		}
 		return err

@@ -10,8 +10,8 @@ import (
 )
 
 var (
-	importStory = script.Write("topstory: Import", writeLua("import"), (*script.Reply).Text)
-	reserveIDs  = script.Write("topstory: ReserveIDs", writeLua("reserve"), (*script.Reply).None)
+	importStory = script.Write("topstory: Import", script.IDs+writeLua("import"), (*script.Reply).Text)
+	reserveIDs  = script.Write("topstory: ReserveIDs", script.IDs+writeLua("reserve"), (*script.Reply).None)
 )
 
 // Import stores stories with their own ids, as [redkit.ImportOptions] describes.

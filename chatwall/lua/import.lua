@@ -21,7 +21,7 @@ return eachChange(function(id, wall, author, record, random)
   -- Recent takes a 'p' to mean the end of the wall.
   local kind = call('ZCOUNT', ids, id, '+inf') == 0 and 'p' or 'i'
 
-  raiseIDs(id)
+  raiseIDs(prefix .. 'ids', id)
   makeRoom(wall, random)
   keep(id, record)
   call('ZADD', ids, id, id)

@@ -33,6 +33,6 @@ end
 -- which ends a watch, from a fault in the connection, which does not.
 local function attempt(read, ...)
   local ok, result = pcall(read, ...)
-  return ok and result or {'failed', type(result) == 'table' and result.err or tostring(result)}
+  return ok and result or {'failed', reasonOf(result)}
 end
 

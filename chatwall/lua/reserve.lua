@@ -4,4 +4,6 @@
 -- Call   id
 -- Reply  nothing
 
-return each(raiseIDs)
+return each(function(id)
+  raiseIDs(prefix .. 'ids', id)
+end)

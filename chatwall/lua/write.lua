@@ -145,10 +145,3 @@ local function makeRoom(wall, random)
   end
 end
 
--- raiseIDs makes sure that new posts get ids above this one.
-local function raiseIDs(id)
-  if (call('GET', prefix .. 'ids') or 0) + 0 < id + 0 then
-    call('SET', prefix .. 'ids', id)
-  end
-end
-

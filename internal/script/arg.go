@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -102,6 +103,9 @@ func Range[N ~int | ~int64](field string, n, least, most N) Arg {
 
 // Page is the size of a page.
 func Page(field string, n int) Arg { return Range(field, n, 1, MaxPage) }
+
+// Cursor is the cursor of a SCAN command, where "" is the start.
+func Cursor(at string) Arg { return Raw(cmp.Or(at, "0")) }
 
 // Bool is "1" or "".
 func Bool(b bool) Arg {

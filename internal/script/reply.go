@@ -123,6 +123,14 @@ func (r *Reply) Time() time.Time { return time.UnixMicro(r.Int64()).UTC() }
 // Duration reads microseconds.
 func (r *Reply) Duration() time.Duration { return time.Duration(r.Int64()) * time.Microsecond }
 
+// Cursor reads the cursor of a SCAN command. It is "" after the last page.
+func (r *Reply) Cursor() string {
+	if next := r.Text(); next != "0" {
+		return next
+	}
+	return ""
+}
+
 // None reads nothing, for an operation with no result.
 func (*Reply) None() struct{} { return struct{}{} }
 

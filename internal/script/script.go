@@ -24,6 +24,11 @@ var prelude string
 //go:embed lua/idempotency.lua
 var Idempotency string
 
+// IDs is the Lua fragment that defines raiseIDs.
+//
+//go:embed lua/ids.lua
+var IDs string
+
 // Files returns a function that joins the named files of lua/ in fsys, given
 // without their extension, after the files in common. A missing file panics.
 func Files(fsys fs.FS, common ...string) func(names ...string) string {

@@ -9,7 +9,7 @@ local problem
 local function attempt(step, ...)
   local ok, result = pcall(step, ...)
   if not ok then
-    problem = type(result) == 'table' and result.err or result
+    problem = reasonOf(result)
   end
   return ok and (result == nil or result)
 end

@@ -16,7 +16,7 @@ return each(function(id, ...)
     return 'same'
   end
   -- Also for a story that is left out: its id still means that story elsewhere.
-  raiseIDs(id)
+  raiseIDs(lastID, id)
   local reason = tooOld(story[2], story[1])
   if reason then
     return reason

@@ -3,12 +3,6 @@
 local lastID = prefix .. 'last-id'
 local trimStep = 100
 
-local function raiseIDs(id)
-  if (call('GET', lastID) or 0) + 0 < id + 0 then
-    call('SET', lastID, id)
-  end
-end
-
 -- tooOld says why retention would remove a story at once, if it would. The
 -- story may be stored already, under another date.
 local function tooOld(date, id)

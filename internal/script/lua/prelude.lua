@@ -125,10 +125,15 @@ local function fail(code, message)
   error(code .. ' ' .. message, 0)
 end
 
+-- reasonOf returns the text of what pcall caught, which a server may put in a table.
+local function reasonOf(failure)
+  return type(failure) == 'table' and failure.err or tostring(failure)
+end
+
 -- reject records the failure of call i.
 local function reject(i, failure)
   table.insert(notes, i)
-  table.insert(notes, type(failure) == 'table' and failure.err or tostring(failure))
+  table.insert(notes, reasonOf(failure))
 end
 
 local function finish(served)
