@@ -16,7 +16,9 @@ var (
 	ErrConflict = errors.New("conflict")
 
 	// ErrOutcomeUnknown means that a write was sent and no answer came. It was
-	// applied once or not at all, and may still land. Retry it only if it is
-	// idempotent or carries an idempotency key.
+	// applied once or not at all, and may still land. It also means that a script
+	// failed after it began to write, on a damaged key or a forbidden command, and
+	// may be applied in part. Retry it only if it is idempotent or carries an
+	// idempotency key.
 	ErrOutcomeUnknown = errors.New("outcome unknown")
 )

@@ -2,12 +2,14 @@ package keys
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/redkit/redkit"
 	"github.com/redkit/redkit/internal/script"
 )
 
@@ -49,7 +51,7 @@ func masters(ctx context.Context, rdb redis.UniversalClient) ([]redis.Cmdable, e
 		ForEachMaster(context.Context, func(context.Context, *redis.Client) error) error
 	})
 	if !ok {
-		return []redis.Cmdable{rdb}, nil
+		return []redis.Cmdable{rdb}, checkOneServer(ctx, rdb)
 	}
 	var (
 		mu    sync.Mutex
@@ -69,6 +71,15 @@ func masters(ctx context.Context, rdb redis.UniversalClient) ([]redis.Cmdable, e
 		return nil, err
 	}
 	return nodes, nil
+}
+
+// checkOneServer refuses a wrapper that hides the masters of a Cluster. Only a
+// client of one server lends a connection without being given a key.
+func checkOneServer(ctx context.Context, rdb redis.UniversalClient) error {
+	if err := rdb.Watch(ctx, func(*redis.Tx) error { return nil }); err != nil {
+		return fmt.Errorf("%w: a %T hides the servers behind it; pass the *redis.ClusterClient itself (%w)", redkit.ErrInvalid, rdb, err)
+	}
+	return nil
 }
 
 // ownEverySlot reports whether nodes say that they serve a whole Cluster.

@@ -192,7 +192,8 @@ func (s *session) failed(c *syncCall, err error) (over bool, result error) {
 	s.mu.Unlock()
 
 	s.failures++
-	if c.want > 0 && !errors.Is(err, redkit.ErrOutcomeUnknown) {
+	replyLost := errors.Is(err, redkit.ErrOutcomeUnknown) && !errors.Is(err, script.ErrMidway)
+	if c.want > 0 && !replyLost {
 		s.refusals++
 	}
 	stopping := closed(s.stop)

@@ -73,6 +73,7 @@ func damages(fixture []command, schema *keys.Schema) (list []damage) {
 var (
 	itemNames  = regexp.MustCompile(`ann|bob|cyd|dan`)
 	itemKey    = regexp.MustCompile(`<(key|tenant|id|hash|number|member|item|wall|author|user|batch|code)>`)
+	inSteps    = regexp.MustCompile(`^(Drain|DeleteJobs|DeleteWall|Refund)`)
 	clearError = regexp.MustCompile(`^[a-z]+: \w+.*(corrupt|WRONGTYPE)`)
 )
 
@@ -86,8 +87,12 @@ func TestDamageGivesClearErrorsAndSparesOtherItems(t *testing.T) {
 				for _, step := range open(t, env).steps {
 					ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
 					before := env.Scripts()
+					changed := changes(t, env)
 					result := step.do(ctx)
 					cancel()
+					if result.err != nil && !errors.Is(result.err, redkit.ErrOutcomeUnknown) && !inSteps.MatchString(step.name) {
+						assert.Equal(t, changed, changes(t, env), "%s: %s %s changed data, and said: %v", d.name, step.item, step.name, result)
+					}
 					switch err := result.err; {
 					case errors.Is(err, context.DeadlineExceeded), env.Scripts()-before > 100:
 						t.Errorf("%s: %s %s hangs or spins: %v", d.name, step.item, step.name, result)

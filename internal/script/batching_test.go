@@ -110,7 +110,7 @@ end)`, (*script.Reply).Int)
 		"INVALID too big":  {redkit.ErrInvalid, "test: Picky: invalid input: too big"},
 		"NOTFOUND no such": {redkit.ErrNotFound, "no such"},
 		"CONFLICT taken":   {redkit.ErrConflict, "taken"},
-		"hash":             {nil, "WRONGTYPE"},
+		"hash":             {nil, "(in INCR test:{x}:hash)"},
 		"bug":              {nil, "test: Picky: "},
 		// A message that quotes a user's text is not a refusal by the server.
 		"CONFLICT the title READONLY mode is taken": {redkit.ErrConflict, "READONLY mode"},
@@ -126,8 +126,8 @@ end)`, (*script.Reply).Int)
 						continue
 					}
 					require.ErrorContains(t, o.err, want.text)
-					require.NotErrorIs(t, o.err, redkit.ErrOutcomeUnknown)
 					if want.is != nil {
+						require.NotErrorIs(t, o.err, redkit.ErrOutcomeUnknown)
 						require.ErrorIs(t, o.err, want.is, "%d writes ran", stored(t, env.Client, "n"))
 					}
 				}

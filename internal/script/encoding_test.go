@@ -83,7 +83,7 @@ func TestReplyOfTheWrongShapeFailsTheCall(t *testing.T) {
 			`'1:a'`:                  func(r *script.Reply) int { return len(r.Pairs()) },
 		} {
 			n, err := lua("return "+value, decode).Do(t.Context(), slot)
-			assert.ErrorContains(t, err, "test: Lua: corrupt record", value)
+			assert.ErrorContains(t, err, "test: Lua: outcome unknown: corrupt record", value)
 			assert.Zero(t, n, value)
 		}
 		for _, reply := range []string{`7`, `nil`, `{}`, `{1}`, `{0, 0}`, `{2, 0, 1, 1}`, `{'x', 0, 1}`} {

@@ -45,6 +45,10 @@ var codes = map[string]error{
 	"CONFLICT": redkit.ErrConflict,
 }
 
+// ErrMidway tells an outcome that is unknown because a script failed from one
+// that is unknown because its reply was lost.
+var ErrMidway = errors.New("the script failed after it began to write")
+
 // A PeriodError is a script's answer to a calendar period that does not hold Now.
 type PeriodError struct{ Now time.Time }
 
@@ -56,8 +60,10 @@ func (e PeriodError) Error() string {
 // form that a script wrote. Arguments are checked, so they are not the cause.
 var unreadable = regexp.MustCompile(`^(\S+: ?\d+: )*(attempt to|bad argument|cannot perform|(ERR )?(hash )?value is not an? )`)
 
-// failure is the error for one call that failed inside a script.
-func failure(message string, clock int64) error {
+// failure is the error for one call that failed inside a script. A script
+// gives a code before the call's first write. Any other failure may have come
+// after it, if the script wrote at all.
+func failure(message string, clock int64, wrote bool) error {
 	code, detail, _ := strings.Cut(message, " ")
 	if code == "PERIOD" {
 		return PeriodError{time.UnixMicro(clock).UTC()}
@@ -65,8 +71,12 @@ func failure(message string, clock int64) error {
 	if kind, ok := codes[code]; ok {
 		return fmt.Errorf("%w: %s", kind, detail)
 	}
+	err := errors.New(message)
 	if unreadable.MatchString(message) {
-		return fmt.Errorf("%w: %s", errCorrupt, message)
+		err = fmt.Errorf("%w: %s", errCorrupt, message)
 	}
-	return errors.New(message)
+	if wrote {
+		return unknown(fmt.Errorf("%w: %w", ErrMidway, err))
+	}
+	return err
 }

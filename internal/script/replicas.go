@@ -21,37 +21,25 @@ func (s *Slot) Replicated(n int) *Slot {
 	return replicated
 }
 
-// processAndWait sends WAIT in one pipeline with the script, because it covers
-// only the writes of its own connection.
+// processAndWait sends WAIT on the script's connection, because it covers only
+// the writes made there. Watch is the one way in which any kind of client lends
+// a connection to the master of a key.
 func (s *Slot) processAndWait(ctx context.Context, cmd redis.Cmder) error {
-	var node redis.Cmdable = s.rdb
-	// A Cluster's pipeline would send WAIT, which has no key, to any node.
-	cluster, isCluster := s.rdb.(interface {
-		MasterForKey(context.Context, string) (*redis.Client, error)
-		ReloadState(context.Context)
-	})
-	if isCluster {
-		master, err := cluster.MasterForKey(ctx, s.prefix)
+	return s.rdb.Watch(ctx, func(conn *redis.Tx) error {
+		pipe := conn.Pipeline()
+		_ = pipe.Process(ctx, cmd) // only queues it
+		wait := pipe.Do(ctx, "wait", s.replicas, waitFor.Milliseconds())
+		_, err := pipe.Exec(ctx)
+		if cmd.Err() != nil {
+			return cmd.Err()
+		}
+		// The script has run, so the errors below must not read as Redis's refusal.
 		if err != nil {
-			return err
+			return fmt.Errorf("waiting for replicas: %s", err.Error())
 		}
-		node = master
-	}
-	pipe := node.Pipeline()
-	_ = pipe.Process(ctx, cmd) // only queues it
-	wait := pipe.Do(ctx, "wait", s.replicas, waitFor.Milliseconds())
-	_, err := pipe.Exec(ctx)
-	if cmd.Err() != nil {
-		if isCluster {
-			cluster.ReloadState(ctx)
+		if n, _ := wait.Int(); n < s.replicas {
+			return fmt.Errorf("%d of %d replicas had the write after %v", n, s.replicas, waitFor)
 		}
-		return cmd.Err()
-	}
-	// The script has run, so the error below must not read as Redis's refusal.
-	if n, _ := wait.Int(); err != nil {
-		return fmt.Errorf("waiting for replicas: %s", err.Error())
-	} else if n < s.replicas {
-		return fmt.Errorf("%d of %d replicas had the write after %v", n, s.replicas, waitFor)
-	}
-	return nil
+		return nil
+	}, s.prefix)
 }

@@ -101,12 +101,7 @@ func (q *batcher) prepare(b *batch) *request {
 }
 
 func (r *request) send(command, script string) (_ []any, err error) {
-	// A lane serves many callers, and no caller's recover covers it.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%w: %v\n%s", errPanicked, cause, debug.Stack())
-		}
-	}()
+	defer recoverHook(&err)
 	slot, b := r.q.slot, r.b
 	args := make([]any, 0, 8+len(slot.settings)+len(r.calls)*b.width)
 	args = append(args, command, script)
@@ -142,6 +137,13 @@ func (r *request) send(command, script string) (_ []any, err error) {
 	return cmd.Slice()
 }
 
+// recoverHook turns a panic into an error, where no caller's recover would cover it.
+func recoverHook(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%w: %v\n%s", errPanicked, cause, debug.Stack())
+	}
+}
+
 // settle hands out a reply, and reports whether it served every call.
 func (r *request) settle(values []any) bool {
 	r.q.mu.Lock()
@@ -149,11 +151,11 @@ func (r *request) settle(values []any) bool {
 	reply := Reply{values: values}
 	served := reply.Int()
 	if len(values) < 2 || served < 1 || served > len(r.calls) {
-		r.fail(fmt.Errorf("unexpected reply from Redis: %d values for %d calls", len(values), len(r.calls)))
+		r.fail(r.q.program.afterSending(fmt.Errorf("unexpected reply from Redis: %d values for %d calls", len(values), len(r.calls))))
 		return true
 	}
 	notes := reply.List()
-	clock, each := notes.Int64(), (len(values)-2)/served
+	clock, wrote, each := notes.Int64(), notes.Bool(), (len(values)-2)/served
 	for n, i := range r.calls {
 		c := &r.b.calls[i]
 		if n >= served {
@@ -169,7 +171,7 @@ func (r *request) settle(values []any) bool {
 	}
 	for notes.More() {
 		if n, message := notes.Int(), notes.Text(); n >= 1 && n <= served {
-			r.b.calls[r.calls[n-1]].err = failure(message, clock)
+			r.b.calls[r.calls[n-1]].err = failure(message, clock, wrote && r.q.program.writes)
 		}
 	}
 	return served == len(r.calls)

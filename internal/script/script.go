@@ -29,6 +29,11 @@ var Idempotency string
 //go:embed lua/ids.lua
 var IDs string
 
+// Settings is the Lua fragment that defines agree and adopt.
+//
+//go:embed lua/settings.lua
+var Settings string
+
 // Files returns a function that joins the named files of lua/ in fsys, given
 // without their extension, after the files in common. A missing file panics.
 func Files(fsys fs.FS, common ...string) func(names ...string) string {
@@ -48,6 +53,14 @@ func Files(fsys fs.FS, common ...string) func(names ...string) string {
 type program struct {
 	source, sha string
 	writes      bool
+}
+
+// afterSending is the error of a call that has run, or may have.
+func (p *program) afterSending(cause error) error {
+	if p.writes {
+		return unknown(cause)
+	}
+	return cause
 }
 
 // An Op is a script, and the way to decode its reply to one call. Every call
@@ -116,8 +129,8 @@ func (op *Op[T]) Claim(ctx context.Context, slot *Slot, giveBack func(T), args .
 
 // left is the error of a caller whose context ended first.
 func (op *Op[T]) left(ctx context.Context, sent bool) error {
-	if sent && op.program.writes {
-		return op.wrap(unknown(ctx.Err()))
+	if sent {
+		return op.wrap(op.program.afterSending(ctx.Err()))
 	}
 	return op.wrap(ctx.Err())
 }
@@ -131,7 +144,7 @@ func (op *Op[T]) result(b *batch, i int) (T, error) {
 	reply := Reply{values: c.values, clock: c.clock}
 	result := op.decode(&reply)
 	if reply.err != nil {
-		return zero, op.wrap(reply.err)
+		return zero, op.wrap(op.program.afterSending(reply.err))
 	}
 	return result, nil
 }
@@ -157,6 +170,8 @@ func Await[T any](ctx context.Context, commands func() (T, error)) (T, error) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
+		defer recoverHook(&err)
+		err = errPanicked // stays if a hook ends the goroutine
 		result, err = commands()
 	}()
 	select {

@@ -6,19 +6,45 @@
 --          answers TRYAGAIN instead of running the script on half of the data.
 -- ARGV     the clock of a test or '', the number of calls, the number of
 --          arguments in each, the instance's settings, then the calls
--- Reply    the number of calls served; a list of the clock and, for each
---          failure, the call and the message; then the same number of values
---          for each call served
+-- Reply    the number of calls served; a list of the clock, whether a script
+--          with failures has written, and for each failure the call and the
+--          message; then the same number of values for each call served
 
-local call = redis.call
 local prefix = KEYS[1]
 local count = ARGV[2] + 0
 local width = ARGV[3] + 0
 local base = #ARGV - count * width
-local notes = {0}
+local notes = {0, 0}
 local reply = {0, notes}
 local budget = 2500
 local instant, topics
+
+-- The commands that have run. A script deletes KEYS[2] only to get past maxmemory.
+local ran, guard = {}, KEYS[2]
+
+-- call runs a command on a key. Unlike Redis, it names both if that fails.
+local function call(command, key, ...)
+  local result = redis.pcall(command, key, ...)
+  if type(result) == 'table' and result.err then
+    error(result.err .. ' (in ' .. command .. ' ' .. key .. ')', 0)
+  end
+  if key ~= guard then
+    ran[command] = true
+  end
+  return result
+end
+
+local function hasWritten()
+  local reads = ' EXISTS GET HEXISTS HGET HGETALL HKEYS HLEN HMGET HSCAN HSTRLEN LINDEX LLEN LRANGE MGET PTTL'
+    .. ' SCARD SISMEMBER SMISMEMBER SRANDMEMBER TYPE ZCARD ZCOUNT ZMSCORE ZRANGE ZRANGEBYLEX ZRANGEBYSCORE'
+    .. ' ZRANK ZREVRANGE ZREVRANK ZSCAN ZSCORE '
+  for command in pairs(ran) do
+    if not string.find(reads, ' ' .. command .. ' ', 1, true) then
+      return true
+    end
+  end
+  return false
+end
 
 local function setting(i)
   return ARGV[3 + i]
@@ -33,7 +59,10 @@ end
 local function clock()
   if not instant then
     if ARGV[1] == '' then
-      local time = call('TIME')
+      local time = redis.pcall('TIME')
+      if time.err then
+        error(time.err .. ' (in TIME)', 0)
+      end
       instant = time[1] * 1000000 + time[2]
     else
       instant = ARGV[1] + 0
@@ -137,7 +166,7 @@ local function reject(i, failure)
 end
 
 local function finish(served)
-  for i = 3, #notes, 2 do
+  for i = 4, #notes, 2 do
     -- A server that refuses one write for these reasons has refused them all.
     -- As the script's own error, it makes the client reconnect and retry. Redis
     -- 6.2 and miniredis put a position first. Nothing else may come before, or a
@@ -155,6 +184,7 @@ local function finish(served)
     redis.pcall('PUBLISH', prefix .. 'wake', pack(topics))
   end
   reply[1], notes[1] = served, instant or 0
+  notes[2] = notes[3] and hasWritten() and 1 or 0
   return reply
 end
 
