@@ -44,8 +44,7 @@ type ballotPage struct {
 	finished int // how many of the ids have no more
 }
 
-func newBallots(byName, allName, shared, hashes, scan, key string) ballots {
-	lua := script.Files(files, shared)
+func newBallots(byName, allName string, lua func(...string) string, hashes, scan, key string) ballots {
 	return ballots{
 		hashes: script.Raw(hashes), scan: script.Raw(scan), key: script.Raw(key),
 		by: script.Read(byName, lua("ballots_by"), func(r *script.Reply) (found []ballot) {

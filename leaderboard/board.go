@@ -20,7 +20,7 @@ import (
 var files embed.FS
 
 var (
-	boardWriteLua = script.Files(files, "board", "write")
+	boardWriteLua = boardLua("write")
 	boardIncr     = script.Write("leaderboard: Incr", boardWriteLua("update", "incr"), (*script.Reply).Float)
 	boardSet      = script.Write("leaderboard: Set", boardWriteLua("update", "set"), (*script.Reply).Float)
 	boardBest     = script.Write("leaderboard: KeepBest", boardWriteLua("update", "best"), (*script.Reply).Float)
@@ -28,12 +28,19 @@ var (
 	boardData     = script.Write("leaderboard: SetData", boardWriteLua("data"), (*script.Reply).None)
 )
 
+// boardLua returns a function that joins a board's script after the given files.
+func boardLua(shared ...string) func(names ...string) string {
+	join := script.Files(files, append([]string{"board"}, shared...)...)
+	return func(names ...string) string { return script.Settings + join(names...) }
+}
+
 var boards = instance.Declare("leaderboard: New", "leaderboard",
 	keys.Layout{Template: "scores", Type: keys.SortedSet, Description: "Members, by score."},
 	keys.Layout{Template: "data", Type: keys.Hash, Description: "The data of the members that have any."},
 	keys.Layout{Template: "votes:<member>", Type: keys.Hash,
 		Description: "For each voter, `<1 or -1> <time>`. The time of an imported vote is negated."},
 	keys.Layout{Template: "rules", Type: keys.String, Description: "The rule for ties, unless they are shared."},
+	instance.SettingsLayout,
 	keys.Layout{Template: "distinct", Type: keys.SortedSet, Description: "With dense ties, each score that a member has."},
 	keys.Layout{Template: "order", Type: keys.SortedSet, Description: "With first-wins ties, `<arrival><member>`, by score."},
 	keys.Layout{Template: "arrivals", Type: keys.Hash, Description: "With first-wins ties, each member's 16-digit arrival."},
@@ -46,7 +53,8 @@ var boards = instance.Declare("leaderboard: New", "leaderboard",
 	keys.Layout{Template: "<period>:<date>:arrivals", Type: keys.Hash, Description: "The period's `arrivals`."},
 )
 
-// Options adjusts [New].
+// Options adjusts [New]. LowestFirst, Ties, Zone and the set of Periods are stored
+// with the board, and a call that depends on another value gets redkit.ErrConflict.
 type Options struct {
 	// Namespace goes before every key. It may not have a hash tag.
 	Namespace keys.Space
@@ -54,8 +62,7 @@ type Options struct {
 	// LowestFirst makes the lowest score the best, as for lap times.
 	LowestFirst bool
 
-	// Ties says how equal scores are ranked. The default is [Shared]. The rule is
-	// stored with the board, and calls with another get redkit.ErrConflict.
+	// Ties says how equal scores are ranked. The default is [Shared].
 	Ties Ties
 
 	// Periods adds standings for each day, week or month, and says how long they
@@ -91,8 +98,10 @@ func New(rdb redis.UniversalClient, name string, o *Options) (*Board, error) {
 	days, check := newCalendar(opts.Periods, cmp.Or(opts.Zone, time.UTC))
 	in, err := boards.Open(instance.Config{
 		Client: rdb, Name: name, Namespace: opts.Namespace,
-		Settings: []script.Arg{script.Bool(opts.LowestFirst), opts.Ties.setting(opts.LowestFirst)},
-		Checks:   []script.Arg{script.Duration("MaxStale", opts.MaxStale, 0), check},
+		Settings: []script.Arg{
+			script.Bool(opts.LowestFirst), opts.Ties.setting(opts.LowestFirst), days.names(), script.Raw(period.Describe(days.zone)),
+		},
+		Checks: []script.Arg{script.Duration("MaxStale", opts.MaxStale, 0), check},
 	})
 	if err != nil {
 		return nil, err

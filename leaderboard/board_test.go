@@ -91,7 +91,7 @@ func TestScoreThatWouldBeRoundedIsRefused(t *testing.T) {
 			assert.ErrorIs(t, err, redkit.ErrInvalid)
 			assert.Equal(t, edge, get(t, b, member).Score)
 		}
-		assert.Len(t, env.Keys(), 1, "a refused vote is not stored")
+		assert.NotRegexp(t, ":votes:", env.Keys(), "a refused vote is not stored")
 	})
 }
 

@@ -3,6 +3,7 @@ package leaderboard
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -43,6 +44,11 @@ func newCalendar(kept map[Period]time.Duration, zone *time.Location) (calendar, 
 			script.Require(units[p] != 0, fmt.Sprintf("%q is not a period", p)))
 	}
 	return calendar{maps.Clone(kept), zone, new(atomic.Pointer[day])}, script.Pack(checks...)
+}
+
+// names returns the set of periods as it is stored.
+func (c calendar) names() script.Arg {
+	return script.Raw(fmt.Sprint(slices.Sorted(maps.Keys(c.kept))))
 }
 
 // text returns the period that holds t, as parsePeriod in lua/board.lua reads it.

@@ -20,7 +20,7 @@ var (
 	ratingsRemove   = script.Write("leaderboard: Remove", ratingsLua("ratings_remove"), (*script.Reply).None)
 	ratingsGet      = script.Read("leaderboard: Get", ratingsLua("summary"), readSums)
 	ratingsGetMany  = script.Read("leaderboard: GetMany", ratingsLua("summary"), script.All(readSums))
-	ratingsBallots  = newBallots("leaderboard: RatingsBy", "leaderboard: All", "ratings", "ratings:", "HSCAN", "sums")
+	ratingsBallots  = newBallots("leaderboard: RatingsBy", "leaderboard: All", ratingsLua, "ratings:", "HSCAN", "sums")
 )
 
 var ratingSets = instance.Declare("leaderboard: NewRatings", "ratings",

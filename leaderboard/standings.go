@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	boardReadLua = script.Files(files, "board", "read")
+	boardReadLua = boardLua("read")
 	boardTop     = script.Read("leaderboard: Top", boardReadLua("page"), readWindow)
 	boardPage    = boardTop.Named("leaderboard: Page")
 	boardRange   = boardTop.Named("leaderboard: Range")

@@ -11,7 +11,7 @@ import (
 
 var (
 	boardVote    = script.Write("leaderboard: Vote", boardWriteLua("vote"), readVoteResult)
-	boardBallots = newBallots("leaderboard: VotesBy", "leaderboard: AllVotes", "board", "votes:", "ZSCAN", "scores")
+	boardBallots = newBallots("leaderboard: VotesBy", "leaderboard: AllVotes", boardLua(), "votes:", "ZSCAN", "scores")
 )
 
 // A VoteResult is what a vote replaced, and the member's all-time score after it.

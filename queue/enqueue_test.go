@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -153,5 +154,51 @@ func TestOneTenantsBadKeyFailsOnlyItsJobs(t *testing.T) {
 		assert.Len(t, strings.Fields(f.work()), 10)
 		require.NoError(t, f.Client.Del(t.Context(), key).Err())
 		f.requireEmpty()
+	})
+}
+
+func TestArgumentsArriveEqualOrAreRefused(t *testing.T) {
+	each(t, func(t *testing.T, f fixture) {
+		event, want := queue.NewKind[map[string]any]("event"), map[string]any{"id": int64(9007199254740993), "n": 7.0}
+		_, err := event.Enqueue(t.Context(), f.q, want)
+		require.NoError(t, err)
+		_, err = note.Enqueue(t.Context(), f.q, "caf\xe9.csv")
+		require.ErrorIs(t, err, redkit.ErrInvalid)
+
+		w := f.worker(queue.WorkerOptions{}, nil)
+		event.Handle(w, func(_ context.Context, j *queue.Job[map[string]any]) error {
+			assert.Equal(t, want, j.Args)
+			return nil
+		})
+		assert.Equal(t, queue.Report{Done: 1}, f.drain(w))
+	})
+}
+
+func TestExpiryCountsFromAfterTheJitter(t *testing.T) {
+	each(t, func(t *testing.T, f fixture) {
+		jitter, expiry := queue.Jitter(10*time.Minute), queue.Expiry(time.Minute)
+		w := f.worker(queue.WorkerOptions{}, nil)
+		for i := range 5 {
+			f.add("at", queue.At(f.Now()), jitter, expiry)
+			require.NoError(t, note.Repeat(w, strconv.Itoa(i), queue.Cron("1 12 * * *", time.UTC), "tick", jitter, expiry))
+		}
+		done := 0
+		for range 25 {
+			done += f.drain(w).Done
+			f.Advance(30 * time.Second)
+		}
+		assert.Equal(t, 10, done)
+
+		f.add("late", queue.At(f.Now()), jitter, expiry)
+		f.Advance(11*time.Minute + time.Second)
+		assert.Equal(t, 1, f.drain(w).Dead)
+	})
+}
+
+func TestRepeatRefusesToWaitForReplicas(t *testing.T) {
+	each(t, func(t *testing.T, f fixture) {
+		w, careful := f.worker(queue.WorkerOptions{}, nil), queue.NewKind[int]("careful", queue.WaitForReplicas(1))
+		assert.ErrorIs(t, careful.Repeat(w, "a", queue.Every(time.Hour), 1), redkit.ErrInvalid)
+		assert.NoError(t, careful.Repeat(w, "a", queue.Every(time.Hour), 1, queue.WaitForReplicas(0)))
 	})
 }

@@ -76,7 +76,11 @@ func onJob[T any](ctx context.Context, q *Queue, op *script.Op[T], id string, ar
 		return *new(T), err
 	}
 	shard := shardIn(id)
-	if shard < 0 || shard >= len(q.shards) {
+	if shard >= len(q.shards) {
+		// The first shard says whether the job or this process's count is wrong.
+		shard = 0
+	}
+	if shard < 0 {
 		return *new(T), fmt.Errorf("%s: %w: %q is not the id of a job in this queue", op.Name(), redkit.ErrNotFound, id)
 	}
 	return on(ctx, q, shard, op, append(args, script.Raw(id))...)

@@ -5,12 +5,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"time"
 
+	"github.com/redkit/redkit/internal/codec"
 	"github.com/redkit/redkit/internal/script"
 )
 
@@ -24,7 +24,8 @@ type Kind[T any] struct {
 }
 
 // NewKind returns the kind with this name, which is stored with each job.
-// Arguments are stored as JSON, except that a []byte goes as it is.
+// Arguments are stored as JSON, except that a []byte goes as it is. Those that
+// would not arrive equal, such as a string that is not UTF-8, are redkit.ErrInvalid.
 func NewKind[T any](name string, defaults ...EnqueueOption) Kind[T] {
 	return Kind[T]{name, terms{attempts: 20}.with(defaults)}
 }
@@ -129,7 +130,12 @@ func (k Kind[T]) draft(q *Queue, payload script.Arg, t terms) draft {
 	}
 	lane := lane(t.priority, t.tenant)
 	if t.jitter > 0 {
-		t.delay += rand.N(t.jitter)
+		jitter := rand.N(t.jitter)
+		t.delay += jitter
+		if t.at != "" && t.expiry > 0 {
+			// Expiry counts from the stored time, which here leaves the jitter out.
+			t.expiry += jitter
+		}
 	}
 	d := draft{
 		replicas: t.replicas,
@@ -141,6 +147,8 @@ func (k Kind[T]) draft(q *Queue, payload script.Arg, t terms) draft {
 	}
 	if t.check.Refused() {
 		d.body = t.check
+	} else if len(q.shards) > 1 && t.tenant == "" && t.unique != "" && t.once != "" {
+		d.body = script.Invalid("on a queue with shards, a job with both Unique and IdempotencyKey needs a tenant, or the two keys could belong to different shards")
 	}
 	return d
 }
@@ -168,7 +176,7 @@ func encode[T any](args T, limit int) script.Arg {
 	var err error
 	if raw, ok := any(&args).(*[]byte); ok {
 		payload = *raw
-	} else if payload, err = json.Marshal(&args); err != nil {
+	} else if payload, err = codec.Encode(args); err != nil {
 		return script.Invalid("args: %v", err)
 	}
 	return script.Text("the payload", string(payload), limit)
@@ -177,7 +185,7 @@ func encode[T any](args T, limit int) script.Arg {
 func decode[T any](payload []byte) (args T, err error) {
 	if raw, ok := any(&args).(*[]byte); ok {
 		*raw = payload
-	} else if err = json.Unmarshal(payload, &args); err != nil {
+	} else if args, err = codec.Decode[T](payload); err != nil {
 		err = fmt.Errorf("the payload does not decode as %T: %w", args, err)
 	}
 	return args, err

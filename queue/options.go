@@ -62,7 +62,8 @@ func Unique(key string) EnqueueOption {
 
 // IdempotencyKey makes an enqueue safe to retry. The job is a duplicate if another
 // with the same kind, tenant and key exists, or ended within
-// Options.IdempotencyWindow. By default there is no key.
+// Options.IdempotencyWindow. By default there is no key. On a queue with shards, a
+// job that is also [Unique] needs a tenant.
 func IdempotencyKey(key string) EnqueueOption {
 	return option(script.ID("the idempotency key", key), func(t *terms) { t.once = key })
 }
@@ -74,7 +75,7 @@ func Timeout(d time.Duration) EnqueueOption {
 }
 
 // Expiry sends the job to dead, in place of starting an attempt, if its turn
-// comes more than d after it was first due. The default, 0, is no limit.
+// comes more than d after it was first due, [Jitter] included. The default, 0, is no limit.
 func Expiry(d time.Duration) EnqueueOption {
 	return option(script.Duration("Expiry", d, 0), func(t *terms) { t.expiry = d })
 }
@@ -96,7 +97,8 @@ func WithMeta(key, value string) EnqueueOption {
 // WaitForReplicas makes the enqueue succeed only once n replicas have the job, so
 // that a failover to one of them keeps it. If they do not within a second, the
 // error wraps redkit.ErrOutcomeUnknown, and the job is on the master. A retry with
-// an [IdempotencyKey] waits again. The default is 0. miniredis has no replicas.
+// an [IdempotencyKey] waits again. The default is 0. miniredis has no replicas,
+// and [Kind.Repeat] refuses this option.
 func WaitForReplicas(n int) EnqueueOption {
 	return option(script.Range("WaitForReplicas", n, 0, 16), func(t *terms) { t.replicas = n })
 }

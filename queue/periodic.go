@@ -48,14 +48,18 @@ func (k Kind[T]) Repeat(w *Worker, name string, s Schedule, args T, opts ...Enqu
 	t, payload := k.defaults.with(opts), encode(args, w.q.maxPayload)
 	e := &entry{key: k.hash('p', t.tenant, name), name: name, kind: k.name, tenant: t.tenant, schedule: s, shard: w.q.shardOf(cmp.Or(t.tenant, t.unique, name))}
 	e.draft = func(ctx context.Context, tick time.Time) (draft, func(Enqueued, error)) {
-		t, report := k.announce(ctx, w.q, t)
-		t.at = script.Time("", tick).Value()
-		return k.draft(w.q, payload, t), report
+		announced, report := t, (func(Enqueued, error))(nil)
+		if w.q.onEnqueue != nil {
+			w.guarded("OnEnqueue", func() { announced, report = k.announce(ctx, w.q, t) })
+		}
+		announced.at = script.Time("", tick).Value()
+		return k.draft(w.q, payload, announced), report
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	err := script.Check("queue: Repeat", script.Filled("name", name, script.MaxName), s.check, k.draft(w.q, payload, t).body,
 		script.Require(s.next != nil, "the Schedule is the zero value"),
+		script.Require(t.replicas == 0, "a tick has no caller to wait for replicas; pass WaitForReplicas(0) if the kind has that option"),
 		script.Require(t.once == "", "an IdempotencyKey would make later ticks duplicates"),
 		script.Require(!slices.ContainsFunc(w.entries, func(other *entry) bool { return other.key == e.key }),
 			"the worker already has an entry of this kind, tenant and name"))
@@ -116,7 +120,7 @@ func (s *session) fire(ctx context.Context, e *entry, now time.Time) error {
 	}
 	got, err := on(ctx, s.q, s.shard, tick, script.Raw(e.key), script.Time("", pending), at, id, d.lane, d.terms, d.body)
 	if report != nil {
-		report(got.result(id, err), err)
+		s.guarded("OnEnqueue", func() { report(got.result(id, err), err) })
 	}
 	if err == nil {
 		s.ticks[e] = pending

@@ -103,3 +103,15 @@ func TestSeparateServers(t *testing.T) {
 		f.add("x")
 	}
 }
+
+func TestTwoKeysNeedATenantOnShards(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		f, once := open(t, env, queue.Options{Shards: 4}), queue.IdempotencyKey("order-7")
+		for i := range 4 {
+			unique := queue.Unique(strconv.Itoa(i))
+			_, err := note.Enqueue(t.Context(), f.q, "x", once, unique)
+			assert.ErrorIs(t, err, redkit.ErrInvalid)
+			assert.Equal(t, i > 0, f.add("x", once, unique, queue.ForTenant("a")).Duplicate)
+		}
+	})
+}

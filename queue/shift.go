@@ -119,13 +119,8 @@ func (s *shift) accepted(t *task) {
 func (s *shift) mourn(ctx context.Context, t *task) {
 	<-s.slots
 	defer give(s.slots, 1)
-	defer func() {
-		if cause := recover(); cause != nil {
-			s.opts.Logger.Error("queue: OnDead panicked", "id", t.ID, "panic", cause)
-		}
-	}()
 	job := t.Job
-	s.opts.OnDead(ctx, &job, t.err)
+	s.guarded("OnDead", func() { s.opts.OnDead(ctx, &job, t.err) })
 }
 
 func (s *shift) count(t *task) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/redkit/redkit/internal/guard"
 	"github.com/redkit/redkit/internal/script"
 )
 
@@ -110,7 +111,7 @@ func (t *task) run(ctx context.Context, w *Worker, h Handler, finish func(outcom
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack())
 		}
-		finish(t.judge(ctx, w, err))
+		finish(t.judge(ctx, w, guard.Error(err)))
 	}()
 	job := t.Job
 	limited := ctx
@@ -136,15 +137,16 @@ func (t *task) judge(ctx context.Context, w *Worker, err error) outcome {
 	case final || t.Attempt >= t.MaxAttempts:
 		return outcome{fate: dead, used: t.Attempt, err: err}
 	}
-	return outcome{retry, w.opts.Backoff(t.Attempt), t.Attempt, err}
+	delay := backoff(t.Attempt)
+	w.guarded("Backoff", func() { delay = w.opts.Backoff(t.Attempt) })
+	return outcome{retry, delay, t.Attempt, err}
 }
 
 // args returns what finishOthers in lua/settle.lua reads.
 func (t *task) args() []script.Arg {
 	message := ""
 	if t.err != nil {
-		// Sprint survives an Error method that panics, as on a nil pointer.
-		if message = fmt.Sprint(t.err); len(message) > maxError {
+		if message = t.err.Error(); len(message) > maxError {
 			message = strings.ToValidUTF8(message[:maxError], "")
 		}
 	}

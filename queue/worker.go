@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/redkit/redkit/internal/guard"
 	"github.com/redkit/redkit/internal/instance"
 	"github.com/redkit/redkit/internal/script"
 )
@@ -30,6 +31,7 @@ type WorkerOptions struct {
 
 	// Backoff returns the wait after a failed attempt, counted from 1. The default
 	// starts at 2 seconds and doubles up to an hour, less up to half at random.
+	// It also stands in for a Backoff that panics.
 	Backoff func(attempt int) time.Duration
 
 	// Middleware wraps every handler. The first is outermost.
@@ -68,7 +70,7 @@ func NewWorker(q *Queue, o *WorkerOptions) (*Worker, error) {
 	opts.Concurrency = cmp.Or(opts.Concurrency, 10)
 	opts.Lease = cmp.Or(opts.Lease, 20*time.Second)
 	opts.Grace = cmp.Or(opts.Grace, 25*time.Second)
-	opts.Logger = cmp.Or(opts.Logger, slog.Default())
+	opts.Logger = guard.Logger(opts.Logger)
 	if opts.Backoff == nil {
 		opts.Backoff = backoff
 	}
@@ -92,6 +94,13 @@ func NewWorker(q *Queue, o *WorkerOptions) (*Worker, error) {
 func backoff(attempt int) time.Duration {
 	full := min(time.Second<<min(attempt, 12), time.Hour)
 	return full - rand.N(full/2)
+}
+
+// guarded calls one of the user's functions, and logs it if that does not return.
+func (w *Worker) guarded(name string, call func()) {
+	if err := guard.Call(call); err != nil {
+		w.opts.Logger.Error("queue: "+name+" failed", "error", err)
+	}
 }
 
 func give(tokens chan<- struct{}, n int) {

@@ -21,8 +21,13 @@ func AnyKey(key string) script.Arg {
 		return script.Invalid("key is empty")
 	}
 	if len(key) > maxReadable || strings.HasPrefix(key, hashMark) {
-		sum := sha256.Sum256([]byte(key))
-		key = hashMark + base64.RawURLEncoding.EncodeToString(sum[:])
+		return script.Raw(Hashed(key))
 	}
 	return script.Raw(keys.Escape(key))
+}
+
+// Hashed makes key part of a Redis key that does not show it.
+func Hashed(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return hashMark + base64.RawURLEncoding.EncodeToString(sum[:])
 }

@@ -4,6 +4,7 @@ package period
 
 import (
 	"errors"
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -74,4 +75,11 @@ func Do[T any](c *Clock, try func(now time.Time) (T, error)) (T, error) {
 		now = wrong.Now
 		c.ahead.Store(int64(time.Until(now)))
 	}
+}
+
+// Describe returns a zone as it is stored: its name, and then in parentheses what
+// processes must agree on. Names do not tell, as every machine has its own "Local".
+func Describe(zone *time.Location) string {
+	offset := func(month time.Month) string { return time.Date(2026, month, 15, 12, 0, 0, 0, zone).Format("-07:00") }
+	return fmt.Sprintf("%s (%s in January, %s in July)", zone, offset(time.January), offset(time.July))
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/redkit/redkit/internal/codec"
+	"github.com/redkit/redkit/internal/guard"
 	"github.com/redkit/redkit/internal/instance"
 	"github.com/redkit/redkit/internal/script"
 	"github.com/redkit/redkit/keys"
@@ -30,7 +32,8 @@ var (
 
 var caches = instance.Declare("cache: New", "entries",
 	keys.Layout{Template: "<key>", Type: keys.String, Expires: true,
-		Description: "A value, a \"not found\" or the token of a load, after its deadline."},
+		Description: "A value, a \"not found\" or the token of a load, after its deadline and a value's shape."},
+	instance.ShardsLayout,
 ).Disposable()
 
 // Options adjusts [New].
@@ -40,7 +43,8 @@ type Options struct {
 	Namespace keys.Space
 
 	// Shards spreads the keys over this many Cluster slots. The default is 1.
-	// Every process must use the same number.
+	// While the cache has entries, a process with another number gets
+	// redkit.ErrConflict.
 	Shards int
 
 	// NotFoundTTL is how long "not found" is cached. The default, 0, is never.
@@ -68,9 +72,12 @@ type Options struct {
 
 // A Cache holds values of type T. A string or []byte is stored as it is, and
 // any other type as JSON. Each caller gets a copy of its own, decoded from
-// those bytes on a miss as on a hit.
+// those bytes on a miss as on a hit. A value that would not come back equal is
+// redkit.ErrInvalid, and one that was stored for another shape of type is a miss.
 type Cache[T any] struct {
 	in     instance.Instance
+	shards *instance.ShardCheck
+	shape  string
 	ttl    time.Duration
 	opts   Options
 	health []health // by shard
@@ -87,14 +94,18 @@ func New[T any](rdb redis.UniversalClient, name string, ttl time.Duration, o *Op
 	opts.Patience = cmp.Or(opts.Patience, 3*time.Second)
 	opts.LoadTimeout = cmp.Or(opts.LoadTimeout, time.Minute)
 	opts.MaxSize = cmp.Or(opts.MaxSize, 1<<20)
-	if opts.OnError == nil {
-		opts.OnError = func(error) {}
+	onError, shape := opts.OnError, codec.Shape[T]()
+	opts.OnError = func(err error) {
+		if onError != nil {
+			_ = guard.Call(func() { onError(err) }) // there is nobody else to tell
+		}
 	}
 	in, err := caches.Open(instance.Config{
 		Client: rdb, Name: name, Namespace: opts.Namespace, Shards: opts.Shards,
 		Settings: []script.Arg{
 			script.Duration("Patience", opts.Patience, time.Millisecond),
 			script.Int((opts.Patience + opts.LoadTimeout).Microseconds()),
+			script.Raw(shape),
 		},
 		Checks: []script.Arg{
 			script.Duration("ttl", ttl, time.Millisecond),
@@ -107,7 +118,10 @@ func New[T any](rdb redis.UniversalClient, name string, ttl time.Duration, o *Op
 	if err != nil {
 		return nil, err
 	}
-	return &Cache[T]{in: in, ttl: ttl, opts: opts, health: make([]health, len(in.Slots)), flights: map[turn]*flight{}}, nil
+	return &Cache[T]{
+		in: in, shards: in.CheckShards(max(ttl, opts.NotFoundTTL) + opts.LoadTimeout), shape: shape,
+		ttl: ttl, opts: opts, health: make([]health, len(in.Slots)), flights: map[turn]*flight{},
+	}, nil
 }
 
 // Schema returns the cache's keys, for [keys.Audit].
@@ -119,7 +133,11 @@ func (c *Cache[T]) Set(ctx context.Context, key string, value T) error {
 	if err != nil {
 		return fmt.Errorf("cache: Set: %w", err)
 	}
-	_, err = set.Do(ctx, c.in.Slot(key), instance.AnyKey(key), jitter(c.ttl), script.Text("value", body, c.opts.MaxSize))
+	name, stored := instance.AnyKey(key), script.Text("value", body, c.opts.MaxSize)
+	if err := c.shards.Before(ctx, set.Name(), name, stored); err != nil {
+		return err
+	}
+	_, err = set.Do(ctx, c.in.Slot(key), name, jitter(c.ttl), stored)
 	return err
 }
 
@@ -128,6 +146,9 @@ func (c *Cache[T]) Set(ctx context.Context, key string, value T) error {
 // old values may remain, and the call is safe to repeat.
 func (c *Cache[T]) Invalidate(ctx context.Context, keys ...string) error {
 	if err := checkKeys("cache: Invalidate", keys); err != nil {
+		return err
+	}
+	if err := c.shards.Before(ctx, invalidate.Name()); err != nil {
 		return err
 	}
 	return cmp.Or(inParallel(keys, func(key string) error {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/redkit/redkit"
 	"github.com/redkit/redkit/internal/instance"
 	"github.com/redkit/redkit/internal/script"
 )
@@ -22,31 +23,42 @@ const (
 	unreachable = "" // Redis gave no answer
 )
 
-type entry struct{ kind, body string }
+type entry struct {
+	kind, shape, body string
+	refusal           error // set if this process may not use the cache
+}
 
 func readEntry(r *script.Reply) entry {
 	head, body, _ := strings.Cut(r.Text(), " ")
-	return entry{head[:min(len(head), 1)], body}
+	_, shape, _ := strings.Cut(head, ".")
+	return entry{kind: head[:min(len(head), 1)], shape: shape, body: body}
 }
 
 // health lets one read at a time try a shard that has timed out, so that the
 // others do not wait for it.
 type health struct{ silent, probing atomic.Bool }
 
-// ask makes a call to a shard, within the timeout, unless the shard is silent.
-func (c *Cache[T]) ask(ctx context.Context, shard int, call func(context.Context, *script.Slot) error) (answered bool) {
+// ask makes a call to a shard, within the timeout, unless the shard is silent. The
+// only failure that it returns is the one that a read must not work around.
+func (c *Cache[T]) ask(ctx context.Context, shard int, call func(context.Context, *script.Slot) error) (answered bool, refusal error) {
 	h := &c.health[shard]
 	if h.silent.Load() {
 		if !h.probing.CompareAndSwap(false, true) {
-			return false
+			return false, nil
 		}
 		defer h.probing.Store(false)
 	}
 	bounded, cancel := context.WithTimeout(ctx, c.opts.Timeout)
 	defer cancel()
-	err := call(bounded, c.in.Slots[shard])
+	err := c.shards.Before(bounded, look.Name())
+	if errors.Is(err, redkit.ErrConflict) {
+		return false, err
+	}
+	if err == nil {
+		err = call(bounded, c.in.Slots[shard])
+	}
 	if err != nil && ctx.Err() != nil {
-		return false
+		return false, nil
 	}
 	if silent := errors.Is(err, context.DeadlineExceeded); silent != h.silent.Load() {
 		h.silent.Store(silent)
@@ -54,7 +66,7 @@ func (c *Cache[T]) ask(ctx context.Context, shard int, call func(context.Context
 	if err != nil {
 		c.opts.OnError(err)
 	}
-	return err == nil
+	return err == nil, nil
 }
 
 func (c *Cache[T]) look(ctx context.Context, key string, discard bool) (e entry) {
@@ -63,10 +75,11 @@ func (c *Cache[T]) look(ctx context.Context, key string, discard bool) (e entry)
 			c.fill(ctx, turn{key, late.body}, "", false, false)
 		}
 	}
-	c.ask(ctx, c.in.Shard(key), func(ctx context.Context, slot *script.Slot) (err error) {
+	_, refusal := c.ask(ctx, c.in.Shard(key), func(ctx context.Context, slot *script.Slot) (err error) {
 		e, err = look.Claim(ctx, slot, giveBack, instance.AnyKey(key), script.Int(rand.Int64()), script.Bool(discard))
 		return err
 	})
+	e.refusal = refusal
 	return e
 }
 
@@ -86,10 +99,12 @@ func (c *Cache[T]) lookAll(ctx context.Context, keys []string) []entry {
 			names[n] = instance.AnyKey(keys[i])
 		}
 		var got []entry
-		if c.ask(ctx, shard, func(ctx context.Context, slot *script.Slot) (err error) {
+		answered, refusal := c.ask(ctx, shard, func(ctx context.Context, slot *script.Slot) (err error) {
 			got, err = hits.Do(ctx, slot, script.Pack(names...))
 			return err
-		}) {
+		})
+		entries[places[0]].refusal = refusal
+		if answered {
 			for n := range min(len(got), len(places)) {
 				entries[places[n]] = got[n]
 			}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+
+	"github.com/redkit/redkit/internal/guard"
 )
 
 // A turn is the right to fill an entry. Without Redis there is no token, and
@@ -106,7 +108,7 @@ func (load loader[T]) encoded(ctx context.Context, turns []turn) (map[string]str
 	}
 	values, err := load(ctx, keys)
 	if err != nil {
-		return nil, err
+		return nil, guard.Error(err)
 	}
 	// What a loader returns after its context has ended may be incomplete.
 	if err := ctx.Err(); err != nil {

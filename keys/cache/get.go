@@ -30,10 +30,8 @@ func (c *Cache[T]) Get(ctx context.Context, key string, load func(ctx context.Co
 	}
 	// A hit needs none of the bookkeeping of a read that may load.
 	first := c.look(ctx, key, false)
-	if first.kind == found {
-		if value, err := decode[T](first.body); err == nil {
-			return value, nil
-		}
+	if value, ok := c.hit(first); ok {
+		return value, nil
 	}
 	values, err := c.get(ctx, "cache: Get", []string{key}, []entry{first}, func(ctx context.Context, _ []string) (map[string]T, error) {
 		value, err := load(ctx, key)
@@ -83,6 +81,11 @@ type read[T any] struct {
 func (r *read[T]) run(ctx context.Context, keys []string, entries []entry) error {
 	start := time.Now()
 	for pause := firstPause; ; pause = min(2*pause, lastPause) {
+		for _, e := range entries {
+			if e.refusal != nil {
+				return e.refusal
+			}
+		}
 		keys = r.round(ctx, keys, entries, time.Since(start) >= r.cache.opts.Patience)
 		if len(keys) == 0 {
 			return r.collect(ctx)
@@ -103,13 +106,11 @@ func (r *read[T]) round(ctx context.Context, keys []string, entries []entry, imp
 	mayLoad := map[string]bool{}
 	for i, e := range entries {
 		key := keys[i]
+		if value, ok := c.hit(e); ok {
+			r.values[key] = value
+			continue
+		}
 		if e.kind == found {
-			value, err := decode[T](e.body)
-			if err == nil {
-				r.values[key] = value
-				continue
-			}
-			c.opts.OnError(fmt.Errorf("cache: a stored value is not a %T: %w", value, err))
 			e = c.look(ctx, key, true)
 		}
 		if e.kind != absent {

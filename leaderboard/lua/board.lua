@@ -5,7 +5,8 @@
 -- ranks add `order`, whose members start with the number of their arrival at
 -- their score, and `arrivals`, which has that number for each member.
 --
--- Settings  whether the lowest score is best; the rule for ties, '' if shared
+-- Settings  whether the lowest score is best; the rule for ties, '' if shared;
+--           the set of periods; their zone
 
 local ascending = setting(1) ~= ''
 local ties = setting(2)
@@ -24,11 +25,21 @@ local function checkRules()
   if unstored == nil then
     local stored = call('GET', rules) or ''
     if stored ~= ties and (stored ~= '' or call('EXISTS', prefix .. 'scores') == 1) then
-      fail('CONFLICT', 'the ties of the stored board are ' .. (stored == '' and 'shared' or stored))
+      fail('CONFLICT', 'the stored Ties is ' .. (stored == '' and 'shared' or stored)
+        .. ', and this process has ' .. (ties == '' and 'shared' or ties))
     end
+    agree('LowestFirst', tostring(ascending))
     unstored = stored ~= ties
   end
   return unstored
+end
+
+-- checkCalendar refuses a process that would leave a period out, or cut it elsewhere.
+local function checkCalendar()
+  agree('Periods', setting(3))
+  if setting(3) ~= '[]' then
+    agree('Zone', setting(4))
+  end
 end
 
 -- parsePeriod reads "<name>,<start>,<end>,<expiry or 0>". With a start other than

@@ -13,6 +13,7 @@ end
 
 return together(function()
   local scores, ARGV, reply = prefix .. 'scores', ARGV, reply
+  checkCalendar()
   if width == 3 or ties ~= '' or checkRules() or not farFromTheLimit(scores) then
     return update(add)
   end
@@ -20,5 +21,6 @@ return together(function()
   for i = 1, count do
     reply[2 + i] = call('ZINCRBY', scores, ARGV[base + 2 * i], ARGV[base + 2 * i - 1])
   end
+  adopt()
   return count
 end)

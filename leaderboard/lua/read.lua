@@ -9,6 +9,7 @@ local function standings(period)
   if period == '' then
     return prefix
   end
+  checkCalendar()
   local name, _, expiry = parsePeriod(period)
   -- An expired period reads as keys that never exist.
   return prefix .. (expiry ~= 0 and expiry <= clock() and '%' or name) .. ':'

@@ -24,7 +24,7 @@ return each(function(member, escaped)
     end
   end
   if removeFrom(prefix, member) then
-    call('DEL', rules, prefix .. 'sequence', prefix .. 'periods')
+    call('DEL', rules, settings, prefix .. 'sequence', prefix .. 'periods')
   end
   call('HDEL', data, member)
   call('UNLINK', prefix .. 'votes:' .. escaped)

@@ -5,6 +5,7 @@
 -- Call   member, amount, and the present periods if the board has any
 -- Reply  the new all-time score
 local function update(combine)
+  checkCalendar()
   local ARGV, members, all = ARGV, {}, sheet('')
   for i = 1, count do
     members[i] = ARGV[base + (i - 1) * width + 1]

@@ -35,6 +35,7 @@ local function vote(member, escaped, voter, value, periods)
 end
 
 return together(function()
+  checkCalendar()
   return serve(function(at)
     return vote(unpack(ARGV, at + 1, at + 5))
   end)

@@ -116,6 +116,7 @@ local function store(newRules)
       if newRules then
         call('SET', rules, ties)
       end
+      adopt()
     end
   end
 end

@@ -25,6 +25,7 @@ local function cancel(id, where, lane, head, hands)
 end
 
 return eachEdit(function(action, id)
+  checkPlace()
   local head = load(id)
   local where, lane, _, hands = locate(id, head)
   if (where == 'dead') ~= (withDead[action] ~= nil) then

@@ -4,6 +4,7 @@
 -- Reply  how many it changed, how many it had to leave, how many were dead before
 
 return each(function(action, only, skip, most)
+  checkPlace()
   shrinkFirst()
   local index = prefix .. (only == '' and 'dead' or 'dead:' .. only)
   local total, changed, left = call('ZCARD', index), 0, 0

@@ -5,7 +5,7 @@
 -- Reply  how many jobs there were; then, if the tenant has running jobs, the workers
 
 return eachEdit(function(name, id)
-  checkPlace()
+  takePlace()
   local function setAside(key, kind, suffix)
     if call('EXISTS', key) == 1 then
       local hidden = 'trash:' .. kind .. ':' .. id .. suffix

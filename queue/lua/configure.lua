@@ -5,7 +5,7 @@
 -- Reply  nothing
 
 return eachEdit(function(name, word, value)
-  checkPlace()
+  takePlace()
   if name ~= '' then
     local t = tenant(name)
     t[word], t.credit = value ~= '0' and value + 0 or nil, nil

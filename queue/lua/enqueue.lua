@@ -4,7 +4,7 @@
 -- Reply  the id of the job that this one duplicates, or nil
 
 return together(function()
-  checkPlace()
+  takePlace()
   for i = 1, count do
     local at = base + 4 * i
     reply[2 + i] = admit(i, ARGV[at - 3], ARGV[at - 2], ARGV[at - 1], ARGV[at])

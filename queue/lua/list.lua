@@ -73,6 +73,7 @@ function sources.running(only, source, from, to)
 end
 
 return each(function(kind, only, source, offset, n)
+  checkPlace()
   local result = {0, 0}
   source, offset, n = source + 0, offset + 0, n + 0
   repeat

@@ -16,6 +16,7 @@ local function readySince(key, holes)
 end
 
 return each(function(cursor, rest)
+  checkPlace()
   local scanned = rest ~= '' and {cursor, split(rest)} or call('HSCAN', roll, cursor, 'COUNT', '500')
   local found, now = scanned[2], math.floor(clock() / 1e6)
   local oldest = now

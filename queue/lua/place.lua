@@ -7,6 +7,6 @@ return each(function(store)
   if store == '' and call('HEXISTS', state, 'shard') == 0 then
     return 0
   end
-  checkPlace()
+  takePlace()
   return 1
 end)

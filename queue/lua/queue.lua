@@ -23,16 +23,24 @@ local function tally(total, n)
   totals[total] = (totals[total] or 0) + n
 end
 
--- checkPlace refuses a process that counts or orders the shards differently.
--- It returns whether the queue is paused.
+-- checkPlace refuses a process that counts or orders the shards differently. It
+-- returns whether a place is stored, and whether the queue is paused.
 local function checkPlace()
   local found = call('HMGET', state, 'shard', 'paused')
-  if not found[1] then
-    call('HSET', state, 'shard', setting(1))
-  elseif found[1] ~= setting(1) then
+  if found[1] and found[1] ~= setting(1) then
     fail('CONFLICT', 'the stored data is shard ' .. found[1] .. ', and this process takes it for shard ' .. setting(1))
   end
-  return found[2]
+  return found[1], found[2]
+end
+
+-- takePlace is checkPlace for a script that stores things: it stores the place
+-- too, if there is none. It returns whether the queue is paused.
+local function takePlace()
+  local placed, paused = checkPlace()
+  if not placed then
+    call('HSET', state, 'shard', setting(1))
+  end
+  return paused
 end
 
 -- tenant returns a tenant's numbers. The first three count its ready jobs by

@@ -6,7 +6,7 @@
 
 return each(function(name)
   shrinkFirst()
-  checkPlace()
+  takePlace()
   reap()
   local running = name ~= '' and tenant(name).running
   flush()

@@ -5,6 +5,7 @@
 --        policy or '', then done and failed for each of the last 60 minutes
 
 return each(function()
+  checkPlace()
   local result = call('HMGET', state, 'ready', 'scheduled', 'running', 'done', 'failed', 'paused')
   for i = 1, 6 do
     result[i] = result[i] or 0

@@ -15,7 +15,7 @@
 
 local function sync(worker, number, lease, want, flags, done, others, about)
   shrinkFirst()
-  local paused = checkPlace()
+  local paused = takePlace()
   local hands = prefix .. 'worker:' .. worker
   if (call('HGET', hands, '.call') or 0) + 0 >= number + 0 then
     fail('INVALID', 'a later call has landed')

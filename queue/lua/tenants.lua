@@ -5,6 +5,7 @@
 --        is paused, its weight and its cap
 
 return each(function(only, n)
+  checkPlace()
   local names = only ~= '' and {only} or call('ZREVRANGE', prefix .. 'backlogs', '0', int(n - 1))
   local result = {}
   for _, name in ipairs(names) do

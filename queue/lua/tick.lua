@@ -28,7 +28,7 @@ local function tick(i, entry, upcoming, time, id, lane, terms, body)
 end
 
 return together(function()
-  checkPlace()
+  takePlace()
   for i = 1, count do
     local ok, result = pcall(tick, i, unpack(ARGV, base + 7 * i - 6, base + 7 * i))
     if not ok then

@@ -4,6 +4,7 @@
 -- Reply  for each, its id, the number of its jobs, and its description
 
 return each(function()
+  checkPlace()
   local result = {}
   for _, worker in ipairs(call('ZRANGEBYSCORE', prefix .. 'workers', '(' .. int(clock()), '+inf', 'LIMIT', '0', '1000')) do
     local hands = prefix .. 'worker:' .. worker

@@ -7,7 +7,7 @@ return each(function(keys)
   local entries = {}
   for i, key in ipairs(split(keys)) do
     local entry = redis.pcall('GET', prefix .. key)
-    local deadline = type(entry) == 'string' and string.match(entry, '^v(%d+) ')
+    local deadline = type(entry) == 'string' and string.match(entry, '^v(%d+)%S* ')
     entries[i] = deadline and deadline + 0 > clock() and entry or ''
     if not spend(2, #entries[i]) then
       break

@@ -1,0 +1,116 @@
+package conformance_test
+
+import (
+	"context"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/redkit/redkit"
+	"github.com/redkit/redkit/internal/testenv"
+	"github.com/redkit/redkit/keys/cache"
+	"github.com/redkit/redkit/leaderboard"
+	"github.com/redkit/redkit/queue"
+)
+
+// assertRefused checks that each error is a conflict that names both values.
+func assertRefused(t *testing.T, stored, own string, errs ...error) {
+	t.Helper()
+	for i, err := range errs {
+		require.ErrorIs(t, err, redkit.ErrConflict, "call %d", i)
+		assert.Regexp(t, "stored .*"+stored+".*, and this process .*"+own, err.Error(), "call %d", i)
+	}
+}
+
+func failure[T any](_ T, err error) error { return err }
+
+func TestACacheRefusesOtherShards(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		ctx := t.Context()
+		open := func(shards int) *cache.Cache[int] {
+			return must(cache.New[int](env.Client, "c", time.Hour, &cache.Options{Namespace: env.Namespace, Shards: shards, Timeout: time.Minute}))
+		}
+		one := func(context.Context, string) (int, error) { return 1, nil }
+		none := func(context.Context, []string) (map[string]int, error) { return nil, nil }
+		for _, shards := range [][2]int{{1, 4}, {4, 1}, {2, 4}} {
+			require.NoError(t, open(shards[0]).Set(ctx, "k", 7))
+			env.Advance(time.Hour - time.Second)
+			other := open(shards[1])
+			for i := range 8 {
+				key := strconv.Itoa(i)
+				assertRefused(t, strconv.Itoa(shards[0]), strconv.Itoa(shards[1]), other.Invalidate(ctx, key), other.Set(ctx, key, 1),
+					failure(other.Get(ctx, key, one)), failure(other.GetMany(ctx, []string{key, "k"}, none)))
+			}
+			env.Advance(5 * time.Minute) // the number goes with the entries
+		}
+	})
+}
+
+func TestAQueueRefusesTheReadsOfOtherShards(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		ctx := t.Context()
+		four := must(queue.New(env.Client, "mail", &queue.Options{Namespace: env.Namespace, Shards: 4}))
+		q := must(queue.New(env.Client, "mail", &queue.Options{Namespace: env.Namespace}))
+		must(q.Stats(ctx))
+		for range 4 {
+			id := must(queue.NewKind[int]("n").Enqueue(ctx, four, 1)).ID
+			assertRefused(t, "1/4", "1/1", failure(q.Get(ctx, id)), q.Cancel(ctx, id), q.RunNow(ctx, id))
+		}
+		_, _, listed := q.List(ctx, queue.Ready, "", 10)
+		assertRefused(t, "1/4", "1/1", listed, failure(q.Stats(ctx)), failure(q.Tenants(ctx, 9)), failure(q.Tenant("a").Stats(ctx)),
+			failure(q.Workers(ctx)), failure(q.Periodic(ctx)), failure(q.OldestReady(ctx)), failure(q.RetryDead(ctx)), failure(q.DeleteDead(ctx)))
+		assert.Equal(t, 4, must(four.Stats(ctx)).Ready)
+	})
+}
+
+func openBoard(env *testenv.Env, o leaderboard.Options) *leaderboard.Board {
+	o.Namespace = env.Namespace
+	return must(leaderboard.New(env.Client, "game", &o))
+}
+
+func TestABoardRefusesTheOtherOrder(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		ctx := t.Context()
+		for _, lowest := range []bool{true, false} {
+			first, other := openBoard(env, leaderboard.Options{LowestFirst: lowest}), openBoard(env, leaderboard.Options{LowestFirst: !lowest})
+			must(other.Top(ctx, 1)) // a read decides nothing
+			must(first.Incr(ctx, "ann", 60))
+			assertRefused(t, "LowestFirst is "+strconv.FormatBool(lowest), strconv.FormatBool(!lowest),
+				failure(other.KeepBest(ctx, "ann", 90)), failure(other.Incr(ctx, "ann", 1)), failure(other.Top(ctx, 1)), failure(other.Get(ctx, "ann")))
+			assert.Equal(t, 60.0, must(first.Get(ctx, "ann")).Score)
+			require.NoError(t, first.Remove(ctx, "ann"))
+			assert.Empty(t, env.Keys())
+		}
+	})
+}
+
+func TestABoardRefusesAnotherCalendar(t *testing.T) {
+	type periods = map[leaderboard.Period]time.Duration
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		ctx, daily := t.Context(), periods{leaderboard.Day: time.Hour}
+		first := openBoard(env, leaderboard.Options{Periods: daily, Zone: time.FixedZone("Tokyo", 9*3600)})
+		must(first.Incr(ctx, "ann", 1))
+
+		plain, utc := openBoard(env, leaderboard.Options{}), openBoard(env, leaderboard.Options{Periods: daily})
+		assertRefused(t, `\[day\]`, `\[\]`, failure(plain.Incr(ctx, "ann", 1)), plain.Set(ctx, "ann", 5), failure(plain.Vote(ctx, "ann", "bob", 1)))
+		assertRefused(t, "Tokyo", "UTC", failure(utc.Incr(ctx, "ann", 1)), failure(utc.Current(leaderboard.Day).Top(ctx, 1)))
+		assert.Len(t, must(plain.Top(ctx, 9)), 1, "the all-time standings do not depend on the calendar")
+
+		longer := openBoard(env, leaderboard.Options{Periods: periods{leaderboard.Day: 0}, Zone: time.FixedZone("Local", 9*3600)})
+		assert.Equal(t, 2.0, must(longer.Incr(ctx, "ann", 1)), "a retention and the name of a zone may differ")
+
+		require.NoError(t, env.Client.Del(ctx, env.Namespace.Sub("leaderboard").Tagged("game").Key("settings")).Err())
+		assert.Equal(t, 3.0, must(plain.Incr(ctx, "ann", 1)), "deleting the settings is the way to change them")
+	})
+}
+
+func TestABoardOfFormat1AdoptsTheFirstOrder(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		load(t, env, readFixture(t, "board"))
+		assert.Equal(t, 3.0, must(openBoard(env, leaderboard.Options{LowestFirst: true}).KeepBest(t.Context(), "ann", 3)))
+		assertRefused(t, "true", "false", failure(openBoard(env, leaderboard.Options{}).KeepBest(t.Context(), "ann", 90)))
+	})
+}
