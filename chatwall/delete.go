@@ -20,7 +20,7 @@ func (s *Store) Delete(ctx context.Context, wall string, id int64) error {
 	return err
 }
 
-// DeleteWall removes a wall with its posts and its log. The first step empties
+// DeleteWall removes a wall with its posts, its log and its name. The first step empties
 // the wall at once, however large it is, and sends its watchers a [Reset].
 // Further short steps erase the text. Posts made meanwhile start a new wall of
 // the same name, and stay. A wall that does not exist is no error.

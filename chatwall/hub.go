@@ -1,7 +1,6 @@
 package chatwall
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha1"
 	"encoding/hex"
@@ -11,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/redkit/redkit/internal/guard"
 	"github.com/redkit/redkit/internal/script"
 	"github.com/redkit/redkit/internal/wake"
 	"github.com/redkit/redkit/keys"
@@ -58,7 +58,7 @@ func (s *Store) join(wall string) *feed {
 	if s.hub == nil {
 		ctx, stop := context.WithCancel(context.Background())
 		s.hub = &hub{
-			slot: s.slot, logger: cmp.Or(s.logger, slog.Default()), stop: stop,
+			slot: s.slot, logger: guard.Logger(s.logger), stop: stop,
 			kick: make(chan struct{}, 1), feeds: map[string]*feed{},
 		}
 		go s.hub.run(ctx)

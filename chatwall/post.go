@@ -98,6 +98,17 @@ func appendPosts(posts []Post, wall, records string) ([]Post, error) {
 	return posts, r.Err()
 }
 
+// receiptNames returns the names under which an idempotency key may be remembered,
+// with a space between. New ones go under the first, which is a hash, so that it
+// shows no wall or author after those are deleted.
+func receiptNames(key string) string {
+	hashed, readable := instance.Hashed(key), instance.AnyKey(key).Value()
+	if readable == hashed {
+		return hashed
+	}
+	return hashed + " " + readable
+}
+
 type receipt struct {
 	id      int64 // negative for an earlier post
 	created time.Time
@@ -107,13 +118,14 @@ func readReceipt(r *script.Reply) receipt { return receipt{r.Int64(), r.Time()} 
 
 // Post adds a post to the end of a wall.
 //
-// For a repeated IdempotencyKey it returns the first post. If that has left the
-// wall, its text is not shown: the result has its ID and time, and d's text.
+// For a repeated IdempotencyKey it returns the first post, or redkit.ErrNotFound
+// once that is deleted. If it has moved to another wall, its text is not shown:
+// the result has its ID and time, and d's text.
 func (s *Store) Post(ctx context.Context, wall string, d Draft) (Post, error) {
 	on, author := keyPart("wall", wall), keyPart("Author", d.Author)
 	once := script.Text("IdempotencyKey", d.IdempotencyKey, script.MaxID)
 	if once.Value() != "" {
-		once = script.Pack(on, author, once).Map(func(key string) string { return instance.AnyKey(key).Value() })
+		once = script.Pack(on, author, once).Map(receiptNames)
 	}
 	version, edited := script.Raw("1"), script.Raw("")
 	record := script.Pack(version, edited, on, author, metadata(d.Meta), script.Filled("Body", d.Body, s.maxBody))

@@ -212,7 +212,7 @@ func TestDeleteWallHidesFirstAndResumes(t *testing.T) {
 		assert.Equal(t, []chatwall.Post{kept}, s.posts("other"))
 
 		require.NoError(t, errors.Join(s.DeleteWall(t.Context(), "lobby"), s.DeleteWall(t.Context(), "other")))
-		assert.ElementsMatch(t, []string{prefix + "ids", prefix + "changes"}, env.Keys())
+		assert.ElementsMatch(t, []string{prefix + "ids", prefix + "changes", prefix + "trimmed"}, env.Keys())
 	})
 }
 

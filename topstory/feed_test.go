@@ -212,3 +212,13 @@ func TestBadInputIsRefusedBeforeAnyIO(t *testing.T) {
 		assert.Zero(t, env.Scripts())
 	})
 }
+
+func TestAddingADeletedStoryAgainIsNotFound(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		feed, draft := newFeed(t, env, topstory.Options{}), topstory.Draft{Headline: "once", IdempotencyKey: "k"}
+		require.NoError(t, feed.Delete(t.Context(), add(t, feed, draft).ID))
+		_, err := feed.Add(t.Context(), draft)
+		assert.ErrorIs(t, err, redkit.ErrNotFound)
+		assert.Empty(t, latest(t, feed, 5))
+	})
+}

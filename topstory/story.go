@@ -26,7 +26,8 @@ type Draft struct {
 	Meta map[string]string
 
 	// IdempotencyKey makes Add safe to retry. For 24 hours, another Add with
-	// the same key adds nothing and returns the first one's story.
+	// the same key adds nothing and returns the first one's story, or
+	// redkit.ErrNotFound once that is gone.
 	IdempotencyKey string
 
 	// Date places the story in the feed. Zero means now. A story dated in the

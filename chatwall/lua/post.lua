@@ -3,14 +3,28 @@
 --
 -- Keys   ids, posts, large, wall:<wall>, author:<author>, log:<wall>, walls,
 --        trimmed, changes, once:<key>
--- Call   wall, author, idempotency key or '', random value, the record from
---        its version on
+-- Call   wall, author, the names of the idempotency key or '', random value, the
+--        record from its version on
 -- Reply  the id, negated if the post is an earlier one, and when it was created
 
 local ARGV = ARGV
 local oncePrefix = prefix .. 'once:'
 -- Under a cap each post may delete one, which takes much longer than adding it.
 local most = maxPosts > 0 and math.min(count, 32) or count
+
+-- earlier returns the id and time of the post that an idempotency key made, if any.
+local function earlier(names)
+  for name in string.gmatch(names, '%S+') do
+    local receipt = recall(oncePrefix .. name)
+    if receipt then
+      local id = string.match(receipt, '^%d+')
+      if call('HEXISTS', posts, id) + call('HEXISTS', large, id) == 0 then
+        fail('NOTFOUND', 'the post of this IdempotencyKey is deleted')
+      end
+      return receipt
+    end
+  end
+end
 
 -- sift answers the repeated calls. It returns the others, and how many calls
 -- the script serves: it stops at a key that is twice in the batch.
@@ -23,7 +37,7 @@ local function sift()
       return fresh, i - 1
     elseif key ~= '' then
       seen[key] = true
-      ok, first = pcall(recall, oncePrefix .. key)
+      ok, first = pcall(earlier, key)
     end
     reply[1 + 2 * i] = 0
     reply[2 + 2 * i] = 0
@@ -98,7 +112,7 @@ return together(function()
       undo(ids[j], wall, author)
       reject(i, failure)
     elseif key ~= '' then
-      remember(oncePrefix .. key, ids[j] .. ' ' .. int(now), setting(2) + 0)
+      remember(oncePrefix .. string.match(key, '^%S+'), ids[j] .. ' ' .. int(now), setting(2) + 0)
     end
     reply[1 + 2 * i] = before + j
     reply[2 + 2 * i] = now

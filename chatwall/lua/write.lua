@@ -21,12 +21,16 @@ local function append(log, field, entry, keep)
   return length == 1
 end
 
+-- topicOf is the short name of a wall, as in hub.go.
+local function topicOf(wall)
+  return #wall > 40 and ':' .. redis.sha1hex(wall) or wall
+end
+
 -- touch marks a wall for the next announcement.
 local function touch(wall)
   if not isChanged[wall] then
     isChanged[wall] = true
-    -- The same as topicOf in hub.go.
-    changed[#changed + 1] = #wall > 40 and ':' .. redis.sha1hex(wall) or wall
+    changed[#changed + 1] = topicOf(wall)
   end
 end
 

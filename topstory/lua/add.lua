@@ -11,7 +11,7 @@ return each(function(headline, url, description, detail, date, key)
   local earlier = receipt and recall(receipt)
   if earlier then
     local first = split(earlier)
-    return find(first[1]) or {first[1], first[2], headline, url, description, detail}
+    return find(first[1]) or fail('NOTFOUND', 'the story of this IdempotencyKey is deleted')
   end
 
   if date == '' then
