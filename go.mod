@@ -11,7 +11,15 @@ require (
 	go.uber.org/goleak v1.3.0
 )
 
-require github.com/gorilla/feeds v1.2.0
+require (
+	github.com/gorilla/feeds v1.2.0
+	github.com/nlnwa/whatwg-url v0.6.2
+)
+
+require (
+	github.com/bits-and-blooms/bitset v1.20.0 // indirect
+	golang.org/x/net v0.65.0 // indirect
+)
 
 require (
 	github.com/go-logr/logr v1.4.4 // indirect
@@ -28,6 +36,6 @@ require (
 	github.com/yuin/gopher-lua v1.1.1 // indirect
 	go.uber.org/atomic v1.12.0 // indirect
 	go.yaml.in/yaml/v3 v3.0.6 // indirect
-	golang.org/x/sys v0.50.0 // indirect
+	golang.org/x/sys v0.51.0 // indirect
 	golang.org/x/text v0.45.0
 )

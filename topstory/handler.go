@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -51,7 +50,7 @@ type handler struct {
 	feed    *Feed
 	format  Format
 	channel Channel
-	site    *url.URL
+	host    string
 	query   query
 	onError func(*http.Request, error)
 }
@@ -66,19 +65,20 @@ func (f *Feed) Handler(format Format, c Channel, o *HandlerOptions) (http.Handle
 	}
 	n = cmp.Or(opts.Stories, n)
 	site, self := urlpath.Link("SiteURL", c.SiteURL), urlpath.Link("SelfURL", c.SelfURL)
-	base, err := url.Parse(site.Value())
+	host := urlpath.WrittenHost(c.SiteURL)
 	if err := script.Check(serve.Name(),
 		script.Require(format.ContentType() != "", "the format must be RSS, Atom or JSON"),
 		script.Require(strings.TrimSpace(c.Title) != "", "Title is empty"),
-		script.Require(err == nil && base.Host != "", "SiteURL must be an http or https URL, such as https://example.com"),
+		site, script.Require(host != "", "SiteURL must be an http or https URL, such as https://example.com"),
 		self, script.Require(self.Value() != "", "SelfURL is empty"),
 		script.Page("Stories", n), script.Duration("Within", opts.Within, 0),
 	); err != nil {
 		return nil, err
 	}
 	c.Description, c.Author = cmp.Or(c.Description, c.Title), cmp.Or(c.Author, c.Title)
-	c.SiteURL, c.SelfURL = absolute(base, site.Value()), absolute(base, self.Value())
-	return &handler{f, format, c, base, query{n: n, within: opts.Within}, opts.OnError}, nil
+	c.SiteURL = urlpath.URI("", site.Value())
+	c.SelfURL = urlpath.URI(c.SiteURL, self.Value())
+	return &handler{f, format, c, host, query{n: n, within: opts.Within}, opts.OnError}, nil
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -113,7 +113,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (h *handler) entries(stories []Story) []entry {
 	entries := make([]entry, len(stories))
 	for i, s := range stories {
-		s.URL = absolute(h.site, s.URL)
+		s.URL = urlpath.URI(h.channel.SiteURL, s.URL)
 		entries[i] = entry{Story: s, guid: h.guid(s.ID), updated: s.Date}
 		if s.Edited.After(s.Date) {
 			entries[i].updated = s.Edited
@@ -124,25 +124,7 @@ func (h *handler) entries(stories []Story) []entry {
 
 // guid is a version 8 UUID, made of nothing that an edit can change.
 func (h *handler) guid(id int64) string {
-	u := sha256.Sum256(fmt.Appendf(nil, "%s %s %d", strings.ToLower(h.site.Hostname()), h.feed.identity, id))
+	u := sha256.Sum256(fmt.Appendf(nil, "%s %s %d", h.host, h.feed.identity, id))
 	u[6], u[8] = u[6]&0x0f|0x80, u[8]&0x3f|0x80
 	return fmt.Sprintf("urn:uuid:%x-%x-%x-%x-%x", u[:4], u[4:6], u[6:8], u[8:10], u[10:16])
-}
-
-// absolute resolves a link, and encodes what a URI may not hold, which net/url
-// leaves as it is in a query.
-func absolute(base *url.URL, link string) string {
-	u, err := base.Parse(link)
-	if link == "" || err != nil {
-		return ""
-	}
-	var uri []byte
-	for _, c := range []byte(u.String()) {
-		if c <= ' ' || c > '~' || strings.IndexByte("\"<>\\^`{|}", c) >= 0 {
-			uri = fmt.Appendf(uri, "%%%02X", c)
-		} else {
-			uri = append(uri, c)
-		}
-	}
-	return string(uri)
 }

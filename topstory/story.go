@@ -16,7 +16,8 @@ type Draft struct {
 	Headline string
 
 	// URL is an http or https URL, or a path on the site such as "/news/7", of
-	// up to 4 KiB. Spaces around it are dropped. Empty means no link.
+	// up to 4 KiB. Spaces and invisible marks around it are dropped. Empty means
+	// no link.
 	URL string
 
 	// Description takes up to [Options.MaxDescription] bytes.

@@ -1,4 +1,4 @@
-// Package urlpath gives each URL path one spelling, and checks links.
+// Package urlpath gives each URL path one spelling, and checks and prints links.
 package urlpath
 
 import (
@@ -13,13 +13,8 @@ import (
 	"github.com/redkit/redkit/internal/script"
 )
 
-const (
-	// maxSpelling bounds the work on a path before its canonical length is known.
-	maxSpelling = 16 * script.MaxID
-
-	// padding is what copying and pasting leaves around an address.
-	padding = " \t\r\n"
-)
+// maxSpelling bounds the work on a path before its canonical length is known.
+const maxSpelling = 16 * script.MaxID
 
 // literal holds the bytes that a segment shows as they are: RFC 3986's pchar.
 // A backslash is not among them, because browsers read it as a slash.
@@ -37,7 +32,7 @@ func Canonical(field, path string, keepCase bool) script.Arg {
 	if len(path) <= script.MaxID && isPlain(path, keepCase) {
 		return script.Raw(path)
 	}
-	path = strings.Trim(path, padding)
+	path = Trim(path)
 	switch {
 	case path == "" || len(path) > maxSpelling:
 		return script.Filled(field, path, script.MaxID)
@@ -61,6 +56,27 @@ func Canonical(field, path string, keepCase bool) script.Arg {
 		return script.Invalid("%s is %d bytes; the limit is %d", field, size, script.MaxID)
 	}
 	return script.Raw(path)
+}
+
+// Spelling returns path with its case, Unicode form, escapes and trailing slash
+// as written. Like a canonical path, it is ASCII and cannot name another site.
+func Spelling(path string) string {
+	var segments []string
+	isDirectory := false
+	for segment := range strings.SplitSeq(Trim(path), "/") {
+		isDirectory = true
+		switch decode(segment) {
+		case "", ".":
+		case "..":
+			segments = segments[:max(len(segments)-1, 0)]
+		default:
+			segments, isDirectory = append(segments, escape(segment, "")), false
+		}
+	}
+	if isDirectory {
+		segments = append(segments, "")
+	}
+	return "/" + strings.Join(segments, "/")
 }
 
 // Requested returns the path of a request as the client spelt it. EscapedPath
@@ -93,21 +109,44 @@ func decode(s string) string {
 	decoded := make([]byte, 0, len(s))
 	for i := 0; i < len(s); i++ {
 		c := s[i]
-		if c == '%' && i+2 < len(s) {
-			if n, err := strconv.ParseUint(s[i+1:i+3], 16, 8); err == nil {
-				c, i = byte(n), i+2
-			}
+		if escaped, ok := escapeAt(s, i); ok {
+			c, i = escaped, i+2
 		}
 		decoded = append(decoded, c)
 	}
 	return string(decoded)
 }
 
+// escapeAt returns the byte that a percent-escape at s[i] stands for.
+func escapeAt(s string, i int) (c byte, ok bool) {
+	if s[i] != '%' || i+2 >= len(s) {
+		return 0, false
+	}
+	n, err := strconv.ParseUint(s[i+1:i+3], 16, 8)
+	return byte(n), err == nil
+}
+
+const hex = "0123456789ABCDEF"
+
+// encode percent-encodes a decoded segment, in which every % is itself.
 func encode(segment string) string {
-	const hex = "0123456789ABCDEF"
 	encoded := make([]byte, 0, len(segment))
 	for _, c := range []byte(segment) {
 		if literal[c] {
+			encoded = append(encoded, c)
+		} else {
+			encoded = append(encoded, '%', hex[c>>4], hex[c&15])
+		}
+	}
+	return string(encoded)
+}
+
+// escape percent-encodes the bytes that are neither literal nor in keep. The
+// escapes that s has stay as they are.
+func escape(s, keep string) string {
+	encoded := make([]byte, 0, len(s))
+	for i, c := range []byte(s) {
+		if _, isEscape := escapeAt(s, i); literal[c] || isEscape || strings.IndexByte(keep, c) >= 0 {
 			encoded = append(encoded, c)
 		} else {
 			encoded = append(encoded, '%', hex[c>>4], hex[c&15])

@@ -3,6 +3,7 @@ package urlpath_test
 import (
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -87,16 +88,44 @@ func TestRequestedKeepsEncodedSlashes(t *testing.T) {
 }
 
 func TestLinksStayOnTheWebOrTheSite(t *testing.T) {
-	for _, link := range []string{"", "/", "/news/7?a=b#c", "/café", "http://example.com", "HTTPS://example.com:8/a b"} {
-		got := urlpath.Link("URL", " "+link+"\n")
+	for _, link := range []string{
+		"", "/", "/news/7?a=b#c", "/café", "http://example.com", "HTTPS://example.com:8/a b", "/50%-off",
+		"https://a.example/https://b.example", "https://a.example?b=https://c", "http://my_host:/a", "/അവന്\u200d",
+	} {
+		got := urlpath.Link("URL", "\ufeff "+link+"\u00a0\u200b\n")
 		require.NoError(t, script.Check("op", got), "%q", link)
 		assert.Equal(t, link, got.Value())
 	}
 	for _, link := range []string{
 		"javascript:alert(1)", "data:text/html,x", "ftp://example.com", "example.com/a", "news/7", "//example.com",
 		`/\example.com`, "/\t/example.com", "http:example.com", "https:///a", "http://:80", "http://a b/", "/#\x00",
-		"/" + strings.Repeat("a", 4096),
+		"/" + strings.Repeat("a", 4096), "\u200b//example.com", "/\n/example.com", "http://a.example:99999", "http://1.2.3.256",
+		"https://https://a.example", "http://HTTPS//a.example", "https://ftp://a.example", `https://a.example\@b.example`,
 	} {
 		assert.ErrorIs(t, script.Check("op", urlpath.Link("URL", link)), redkit.ErrInvalid, "%.40q", link)
 	}
+}
+
+func FuzzLinksPrintAsURIsAndPathsStayOnSite(f *testing.F) {
+	for _, link := range []string{
+		"/a[1]?b=^|%#c#d", "/.//x", `/a/..\/x`, "/%2e//x", "/\u200b/x", "/\xff%", "https://u%:[p]@bücher.example/%é", "http://[::1]/`{}",
+	} {
+		f.Add(link)
+	}
+	const char = `([\w.~!$&'()*+,;=:@-]|%[[:xdigit:]]{2})`
+	uriPattern := regexp.MustCompile(`^https?://` + char + `*(\[[[:xdigit:]:]+\](:\d+)?)?/(` + char + `|[/?])*(#(` + char + `|[/?])*)?$`)
+	spellingPattern := regexp.MustCompile(`^(/` + char + `+)*/?$`)
+	f.Fuzz(func(t *testing.T, pasted string) {
+		require.Regexp(t, spellingPattern, urlpath.Spelling(pasted))
+		link := urlpath.Link("URL", pasted).Value()
+		if link == "" {
+			return
+		}
+		uri := urlpath.URI("https://site.test/a", link)
+		require.Regexp(t, uriPattern, uri)
+		require.Equal(t, uri, urlpath.URI("", uri))
+		if link[0] == '/' {
+			require.True(t, strings.HasPrefix(uri, "https://site.test/"), uri)
+		}
+	})
 }

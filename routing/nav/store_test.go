@@ -216,3 +216,19 @@ func TestMaxStaleServesCopiesAndShowsOwnEdits(t *testing.T) {
 		assert.Equal(t, "a", show(t, s, "/"))
 	})
 }
+
+func TestPastedLinks(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		s, ctx := open(t, env, nil), t.Context()
+		assert.ErrorIs(t, s.Put(ctx, "main", nav.Link{ID: "a", Title: "A", URL: "https://https://a.example"}), redkit.ErrInvalid)
+		require.NoError(t, s.Put(ctx, "main", nav.Link{ID: "a", Title: "A", URL: "\u200b/50%-off\u00a0"}))
+		const storedWithPadding = "\n\"a\"\t\"\"\t0\t\"/50%25-off\\u00a0\"\t\"A\""
+		require.NoError(t, env.Client.HSet(ctx, "test:nav:{site}:menus", "stored", storedWithPadding).Err())
+		menus, err := s.Menus(ctx, "/50%25-off", "main", "stored")
+		require.NoError(t, err)
+		for name, url := range map[string]string{"main": "/50%-off", "stored": "/50%25-off"} {
+			assert.Equal(t, url, menus[name][0].URL)
+			assert.True(t, menus[name][0].Current)
+		}
+	})
+}

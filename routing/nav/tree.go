@@ -27,7 +27,7 @@ type address struct {
 func parseAddress(link string, keepCase bool) address {
 	link, _, fragment := strings.Cut(link, "#")
 	path, query, _ := strings.Cut(link, "?")
-	if !strings.HasPrefix(strings.TrimSpace(path), "/") {
+	if !strings.HasPrefix(urlpath.Trim(path), "/") {
 		return address{}
 	}
 	a := address{path: urlpath.Canonical("path", path, keepCase).Value(), fragment: fragment}
@@ -63,6 +63,7 @@ func grow(links []Link, keepCase bool) []node {
 	slices.SortStableFunc(links, func(a, b Link) int { return cmp.Compare(a.Weight, b.Weight) })
 	families := map[string][]node{}
 	for _, link := range links {
+		link.URL = urlpath.Trim(link.URL) // a stored link may have padding
 		families[link.Parent] = append(families[link.Parent], node{Link: link, address: parseAddress(link.URL, keepCase)})
 	}
 	for _, siblings := range families {

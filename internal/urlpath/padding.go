@@ -1,0 +1,24 @@
+package urlpath
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Trim drops what copying and pasting leaves around an address.
+func Trim(address string) string { return strings.TrimFunc(address, isPadding) }
+
+// TrimASCII drops only spaces, tabs and line breaks. A stored address may still
+// have other padding, so this is the form in which to look for it.
+func TrimASCII(address string) string { return strings.Trim(address, " \t\r\n") }
+
+// isPadding is for spaces and invisible marks. Joiners are not among them,
+// because some scripts end words with one.
+func isPadding(r rune) bool {
+	const softHyphen, zeroWidthSpace, wordJoiner, byteOrderMark = '\u00ad', '\u200b', '\u2060', '\ufeff'
+	switch r {
+	case softHyphen, zeroWidthSpace, wordJoiner, byteOrderMark:
+		return true
+	}
+	return unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r)
+}
