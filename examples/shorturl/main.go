@@ -21,7 +21,7 @@ func run(ctx context.Context, rdb redis.UniversalClient) error {
 		return err
 	}
 	mux := http.NewServeMux()
-	mux.Handle("/s/{code}", links.Handler(nil))
+	mux.Handle("/s/{code...}", links.Handler(nil))
 
 	invite, err := links.Create(ctx, shorturl.Draft{URL: "https://example.com/party", MaxVisits: 2})
 	if err != nil {

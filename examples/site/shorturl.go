@@ -13,7 +13,7 @@ func (s *site) setUpShortLinks() (err error) {
 	if s.links, err = shorturl.New(s.rdb, "links", &shorturl.Options{Namespace: namespace}); err != nil {
 		return err
 	}
-	s.mux.Handle("/s/{code}", s.links.Handler(&shorturl.HandlerOptions{NotFound: http.HandlerFunc(s.notFound), OnError: logFailure}))
+	s.mux.Handle("/s/{code...}", s.links.Handler(&shorturl.HandlerOptions{NotFound: http.HandlerFunc(s.notFound), OnError: logFailure}))
 	return nil
 }
 

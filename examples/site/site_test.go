@@ -98,6 +98,7 @@ func TestPages(t *testing.T) {
 		}
 		short := regexp.MustCompile(`/s/\w+`).FindString(v.visit(200, "/tips/lift-the-pot"))
 		assert.Regexp(t, `(?s)Lift the pot.*followed 1×`, v.visit(200, short))
+		assert.Contains(t, v.visit(200, short+"/"), "followed 2×")
 		v.visit(200, "/static/site.css")
 
 		require.NoError(t, s.routes.Rename(t.Context(), "/tips/lift-the-pot", "/watering"))

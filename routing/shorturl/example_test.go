@@ -94,7 +94,7 @@ func ExampleStore_Handler() {
 	links, _ := shorturl.New(rdb, "links", nil)
 	_, _ = links.Create(ctx, shorturl.Draft{URL: "https://example.com/sale", Code: "sale"})
 	mux := http.NewServeMux()
-	mux.Handle("/s/{code}", links.Handler(nil))
+	mux.Handle("/s/{code...}", links.Handler(nil))
 
 	w := httptest.NewRecorder()
 	mux.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/s/sale", nil))

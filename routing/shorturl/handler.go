@@ -10,6 +10,7 @@ import (
 
 	"github.com/redkit/redkit"
 	"github.com/redkit/redkit/internal/instance"
+	"github.com/redkit/redkit/internal/urlpath"
 )
 
 // HandlerOptions adjusts [Store.Handler].
@@ -20,6 +21,10 @@ type HandlerOptions struct {
 	// Ended serves the links that have ended. The default is a plain 410.
 	Ended http.Handler
 
+	// IsPreview says which requests are previews or prefetches, and not visits.
+	// The default is [IsPreview], which a function of your own can call.
+	IsPreview func(*http.Request) bool
+
 	// OnError is told the cause of each 503, which the visitor never sees.
 	OnError func(*http.Request, error)
 
@@ -29,13 +34,15 @@ type HandlerOptions struct {
 }
 
 // Handler redirects each visitor and counts the visit, in one round trip. Mount
-// it at a pattern with a {code} wildcard, such as "/s/{code}". Without one, the
-// whole path is the code.
+// it at a pattern such as "/s/{code...}", where the dots let a trailing slash
+// through. Without a code wildcard, the whole path is the code.
 //
-// HEAD does not count. For a link with a cap it answers 204 with no Location,
-// as the target would otherwise be had without using a visit. Other methods get
-// a 405. Every answer has Cache-Control: no-store, so that edits show and
-// repeat visits count.
+// HEAD requests and previews do not count, so they are not told the target of a
+// link with a cap: HEAD gets a 204, and a preview a 403. A browser's prefetch
+// gets a 403 for any link, which makes the browser ask again on the click.
+//
+// Methods other than GET and HEAD get a 405. Every answer has Cache-Control:
+// no-store, so that edits show and repeat visits count.
 func (s *Store) Handler(o *HandlerOptions) http.Handler {
 	opts := instance.Options(o)
 	if opts.NotFound == nil {
@@ -43,6 +50,9 @@ func (s *Store) Handler(o *HandlerOptions) http.Handler {
 	}
 	if opts.Ended == nil {
 		opts.Ended = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { refuse(w, http.StatusGone) })
+	}
+	if opts.IsPreview == nil {
+		opts.IsPreview = IsPreview
 	}
 	opts.Timeout = cmp.Or(max(opts.Timeout, 0), 2*time.Second)
 	return &redirector{opts, s}
@@ -70,10 +80,13 @@ func (h *redirector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			h.OnError(r, err)
 		}
 		refuse(w, http.StatusServiceUnavailable)
-	case target == "":
+	case target == "" && r.Method == http.MethodHead:
 		w.WriteHeader(http.StatusNoContent)
+	case target == "":
+		// A browser discards a prefetch that fails, and reuses a 2xx for the click.
+		refuse(w, http.StatusForbidden)
 	default:
-		http.Redirect(w, r, target, h.store.status)
+		http.Redirect(w, r, urlpath.Location(target), h.store.status)
 	}
 }
 
@@ -81,8 +94,8 @@ func (h *redirector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (h *redirector) target(r *http.Request) (string, error) {
 	ctx, cancel := context.WithTimeout(r.Context(), h.Timeout)
 	defer cancel()
-	code := strings.Trim(cmp.Or(r.PathValue("code"), r.URL.Path), "/")
-	if r.Method == http.MethodGet {
+	code := codeOf(r)
+	if r.Method == http.MethodGet && !h.IsPreview(r) {
 		return h.store.Visit(ctx, code)
 	}
 	switch link, err := h.store.Get(ctx, code); {
@@ -90,9 +103,21 @@ func (h *redirector) target(r *http.Request) (string, error) {
 		return "", ErrEnded
 	case link.MaxVisits > 0:
 		return "", nil
+	case isPrefetch(r):
+		// The click would reuse a redirect, and never be counted.
+		return "", err
 	default:
 		return link.URL, err
 	}
+}
+
+func codeOf(r *http.Request) string {
+	code := r.PathValue("code")
+	// {code...} also matches nothing, and then the path is only the mount point.
+	if code == "" && !strings.HasSuffix(r.Pattern, "{code...}") {
+		code = r.URL.Path
+	}
+	return strings.Trim(urlpath.Trim(code), "/")
 }
 
 func refuse(w http.ResponseWriter, status int) { http.Error(w, http.StatusText(status), status) }

@@ -12,7 +12,8 @@ import (
 
 // A Draft is a link to create.
 type Draft struct {
-	// URL is the target: http or https, up to 4 KiB.
+	// URL is the target: http or https, up to 4 KiB. Spaces and invisible marks
+	// around it are dropped.
 	URL string
 
 	// Code is 1 to 64 ASCII letters, digits, hyphens and underscores. Letter
@@ -52,7 +53,7 @@ type Link struct {
 var codePattern = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 
 func codeArg(code string) script.Arg {
-	if code = strings.TrimSpace(code); !codePattern.MatchString(code) {
+	if code = urlpath.Trim(code); !codePattern.MatchString(code) {
 		return script.Invalid("the code must be 1 to 64 ASCII letters, digits, hyphens and underscores")
 	}
 	return script.Raw(strings.ToLower(code))
@@ -61,7 +62,7 @@ func codeArg(code string) script.Arg {
 func randomCode() string { return rand.Text()[:16] }
 
 func targetArg(url string) script.Arg {
-	if scheme, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(url)), "://"); scheme != "http" && scheme != "https" {
+	if scheme, _, _ := strings.Cut(strings.ToLower(urlpath.Trim(url)), "://"); scheme != "http" && scheme != "https" {
 		return script.Invalid("URL must start with http:// or https://")
 	}
 	return urlpath.Link("URL", url)
