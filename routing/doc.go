@@ -20,7 +20,11 @@
 //	/100%                            /100%25     a % that starts no escape
 //
 // [Options.CaseSensitive] keeps the case. Paths are decoded once, so for a
-// request pass URL.EscapedPath(), not URL.Path.
+// request pass URL.EscapedPath(), not URL.Path. Spaces and invisible marks
+// around a path are dropped.
+//
+// A path is never a pattern. A new one may not have a segment that is * or
+// {name}: use [Route.Prefix].
 //
 // # Guarantees
 //
@@ -43,6 +47,6 @@
 // A redirect names a destination by a random id, not by its path, so Rename
 // changes one entry however many old paths there are. Lookup takes constant
 // time, and Set and Rename O(log n). Each is one round trip. Delete and
-// Redirect take one for every 100 redirects that lead to the path. Nothing
-// expires.
+// Redirect take one for every 100 redirects that lead to the path, as Rename
+// does for those to other spellings of a path that was reserved. Nothing expires.
 package routing

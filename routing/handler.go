@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
+	"strings"
 	"time"
 
 	"github.com/redkit/redkit"
@@ -35,7 +37,8 @@ type HandlerOptions struct {
 
 // Handler serves each request with the handler that its route names, which
 // reads the route's Params with Request.PathValue. Mount it at "/", so that the
-// mux's own patterns win and never wait for Redis.
+// mux's own patterns win and never wait for Redis. Under [http.StripPrefix],
+// the table's paths are relative to the prefix, and redirects stay below it.
 //
 // An old path redirects with its query: 301 for GET and HEAD, and otherwise
 // 308, which keeps the method and body. An explicit redirect has its own
@@ -93,6 +96,7 @@ func (d *dispatcher) serve(w http.ResponseWriter, r *http.Request, match Match) 
 }
 
 func (d *dispatcher) redirect(w http.ResponseWriter, r *http.Request, to string, status int) {
+	to = mountPoint(r) + to
 	if r.URL.RawQuery != "" {
 		to += "?" + r.URL.RawQuery
 	}
@@ -102,6 +106,20 @@ func (d *dispatcher) redirect(w http.ResponseWriter, r *http.Request, to string,
 	}
 	w.Header().Set("Cache-Control", d.RedirectCacheControl)
 	http.Redirect(w, r, to, cmp.Or(status, moved))
+}
+
+// mountPoint returns what has been stripped from the front of r's path, or "".
+func mountPoint(r *http.Request) string {
+	original, err := url.ParseRequestURI(r.RequestURI)
+	if err != nil {
+		return ""
+	}
+	stripped, ok := strings.CutSuffix(urlpath.Requested(original), urlpath.Requested(r.URL))
+	if !ok {
+		return ""
+	}
+	// The client wrote this, so it may look like another site, as //host does.
+	return strings.TrimSuffix(urlpath.Spelling(stripped), "/")
 }
 
 func (d *dispatcher) fail(w http.ResponseWriter, r *http.Request, status int, cause error) {

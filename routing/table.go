@@ -23,7 +23,7 @@ var (
 	lua      = script.Files(files, "table")
 	set      = script.Write("routing: Set", lua("write", "set"), (*script.Reply).None)
 	create   = set.Named("routing: Create")
-	rename   = script.Write("routing: Rename", lua("write", "rename"), (*script.Reply).None)
+	rename   = script.Write("routing: Rename", lua("write", "rename"), (*script.Reply).Bool)
 	redirect = script.Write("routing: Redirect", lua("write", "redirect"), (*script.Reply).Bool)
 	remove   = script.Write("routing: Delete", lua("write", "delete"), (*script.Reply).Bool)
 )
@@ -56,7 +56,7 @@ type Options struct {
 
 	// Reserved paths, and those below them, belong to the application, such as
 	// /admin. They cannot get an entry and no prefix covers them, but a redirect
-	// may lead to them. "/" reserves only itself.
+	// may lead to them, and keeps their spelling. "/" reserves only itself.
 	Reserved []string
 }
 
@@ -74,7 +74,11 @@ func New(rdb redis.UniversalClient, name string, o *Options) (*Table, error) {
 	opts := instance.Options(o)
 	var reserved []script.Arg
 	for _, path := range opts.Reserved {
-		reserved = append(reserved, urlpath.Canonical("Reserved", path, opts.CaseSensitive))
+		canonical := urlpath.Canonical("Reserved", path, opts.CaseSensitive)
+		if hasWildcard(canonical.Value()) {
+			canonical = script.Invalid("Reserved %s has a wildcard; a path alone also reserves those below it", path)
+		}
+		reserved = append(reserved, canonical)
 	}
 	in, err := tables.Open(instance.Config{
 		Client: rdb, Name: name, Namespace: opts.Namespace,
@@ -119,23 +123,22 @@ func (t *Table) put(ctx context.Context, op *script.Op[struct{}], path string, r
 // The error is redkit.ErrNotFound if from has no route, as when it has moved
 // already, and redkit.ErrConflict if to has one.
 func (t *Table) Rename(ctx context.Context, from, to string) error {
-	defer t.records.Edited()
-	_, err := rename.Do(ctx, t.slot, t.canonical("from", from), t.writable("to", to), script.Raw(rand.Text()))
-	return err
+	return t.inSteps(ctx, rename, t.canonical("from", from), t.writable("to", to), script.Raw(rand.Text()))
 }
 
 // Redirect makes from redirect to the path to, in place of any route or
 // redirect that it had. The status is 301, 302, 303, 307 or 308, or 0 for what
 // Rename sends. If to is itself a redirect, from leads to its target, and the
 // paths that redirected to from follow along, so each takes one hop. The
-// redirect follows its target through every Rename.
+// redirect follows its target through every Rename. A reserved target keeps its
+// case, Unicode form and trailing slash.
 //
 // The error is redkit.ErrNotFound unless to has an entry or is reserved, and
 // redkit.ErrConflict if to redirects to from. Redirect is safe to retry.
 func (t *Table) Redirect(ctx context.Context, from, to string, status int) error {
 	source := t.writable("from", from)
-	target, reserved := t.target("to", to, source)
-	return t.inSteps(ctx, redirect, source, target, reserved, redirectStatus("status", status), script.Raw(rand.Text()))
+	target, spelling := t.target("to", to, source)
+	return t.inSteps(ctx, redirect, source, target, spelling, redirectStatus("status", status), script.Raw(rand.Text()))
 }
 
 // Delete removes the route or the redirect at path, and every redirect that
@@ -167,15 +170,33 @@ func (t *Table) writable(field, path string) script.Arg {
 	if t.isReserved(canonical.Value()) {
 		return script.Invalid("%s %s is reserved", field, canonical.Value())
 	}
+	if hasWildcard(canonical.Value()) {
+		return script.Invalid("%s %s has a wildcard; to serve the paths below one, set Route.Prefix", field, path)
+	}
 	return canonical
 }
 
-// target is a path that from may redirect to, and whether it is reserved.
-func (t *Table) target(field, path string, from script.Arg) (to, reserved script.Arg) {
+// hasWildcard reports whether a canonical path has a segment that is * or is in
+// braces. Other routers take those for patterns, and a table would not.
+func hasWildcard(path string) bool {
+	for segment := range strings.SplitSeq(path, "/") {
+		inBraces := strings.HasPrefix(segment, "%7B") && strings.HasSuffix(segment, "%7D")
+		if inBraces || segment == "*" {
+			return true
+		}
+	}
+	return false
+}
+
+// target is a path that from may redirect to, and its spelling if it is reserved.
+func (t *Table) target(field, path string, from script.Arg) (to, spelling script.Arg) {
 	if to = t.canonical(field, path); !to.Refused() && to.Value() == from.Value() {
 		to = script.Invalid("%s is the path that redirects, so this is a loop", field)
 	}
-	return to, script.Bool(t.isReserved(to.Value()))
+	if t.isReserved(to.Value()) {
+		spelling = script.Raw(urlpath.Spelling(path))
+	}
+	return to, spelling
 }
 
 func (t *Table) isReserved(path string) bool {

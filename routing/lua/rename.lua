@@ -3,7 +3,7 @@
 --
 -- Keys   paths, index, prefixes, sources, destinations, arrivals
 -- Call   from, to, a destination id for a route that has none yet
--- Reply  nothing
+-- Reply  whether the call must be made again
 
 return each(function(from, to, fresh)
   local route = call('HGET', paths, from) or fail('NOTFOUND', from .. ' has no route')
@@ -15,7 +15,7 @@ return each(function(from, to, fresh)
   if replaced and not redirectOf(replaced) then
     fail('CONFLICT', to .. ' has a route')
   end
-  if call('HEXISTS', arrivals, to) == 1 then
+  if isDestination(to) then
     fail('CONFLICT', to .. ' is reserved by another user of the table')
   end
   local asPrefix = isPrefix(from)
@@ -25,8 +25,14 @@ return each(function(from, to, fresh)
   end
 
   local id = call('HGET', arrivals, from) or fresh
+  -- A path that was reserved may have redirects to its other spellings.
+  if repoint(leadingToSpellings(from), id) then
+    arrive(id, from)
+    return true
+  end
   arrive(id, to)
   call('HDEL', arrivals, from)
   store(from, redirectRecord('0', id), asPrefix)
   store(to, route, asPrefix)
+  return false
 end)

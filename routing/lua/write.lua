@@ -1,5 +1,9 @@
 -- What the scripts that write share. They keep one rule: a destination is a
 -- route or a reserved path, never a redirect. So no chain or loop can form.
+--
+-- Each spelling of a reserved path, such as /files/Menu.pdf, is a destination of
+-- its own. Unless it is the canonical one, its id starts with the SHA-1 of the
+-- canonical path, so that a write to that path finds it.
 
 local arrivals = prefix .. 'arrivals'
 local sources = prefix .. 'sources'
@@ -7,20 +11,38 @@ local sources = prefix .. 'sources'
 -- How many redirects one call moves or deletes.
 local step = 100
 
--- sourcesOf returns up to limit paths that redirect to a destination.
-local function sourcesOf(id, limit)
-  -- Every path starts with '/', and '0' is the next byte.
-  local found = call('ZRANGEBYLEX', sources, '[' .. id .. '/', '(' .. id .. '0', 'LIMIT', 0, limit)
+-- sourcesOf returns up to limit paths that redirect to the destinations whose
+-- ids begin with start.
+local function sourcesOf(start, limit)
+  -- '~' sorts after every byte of an id, and after the '/' that starts a path.
+  local found = call('ZRANGEBYLEX', sources, '[' .. start, '(' .. start .. '~', 'LIMIT', 0, limit)
   for i = 1, #found do
-    found[i] = string.sub(found[i], #id + 1)
+    found[i] = string.match(found[i], '/.*')
   end
   return found
+end
+
+-- leadingToSpellings is leadingTo for the other spellings of path alone.
+local function leadingToSpellings(path)
+  return sourcesOf(redis.sha1hex(path), step + 1)
+end
+
+local function isSpellingOf(path, id)
+  return string.sub(id, 1, 40) == redis.sha1hex(path)
+end
+
+local function isDestination(path)
+  return call('HEXISTS', arrivals, path) == 1 or #leadingToSpellings(path) > 0
 end
 
 -- leadingTo returns the paths that redirect to path: all, or more than a step.
 local function leadingTo(path)
   local id = call('HGET', arrivals, path)
-  return id and sourcesOf(id, step + 1) or {}
+  local leading = id and sourcesOf(id, step + 1) or {}
+  for _, source in ipairs(leadingToSpellings(path)) do
+    leading[#leading + 1] = source
+  end
+  return leading
 end
 
 -- release clears up after the record that path used to have. A destination
@@ -63,30 +85,29 @@ local function arrive(id, path)
   call('HSET', arrivals, path, id)
 end
 
--- finalTarget returns where a redirect to the path `to` ends, or nil if nowhere.
-local function finalTarget(to, reserved)
+-- finalTarget returns where a redirect to the path `to` ends and the id of that
+-- destination, or nil if nowhere. spelling is '' unless `to` is reserved.
+local function finalTarget(to, spelling, fresh)
   local record = call('HGET', paths, to)
   spend(5, #(record or ''))
   local _, id = redirectOf(record)
   if id then
-    return destination(id)
+    return destination(id), id
   end
-  return (record or reserved ~= '') and to or nil
+  if spelling ~= '' and spelling ~= to then
+    return spelling, call('HGET', arrivals, spelling) or redis.sha1hex(to) .. fresh
+  end
+  if record or spelling ~= '' then
+    return to, call('HGET', arrivals, to) or fresh
+  end
 end
 
--- redirect points from at a final target, after the paths in `leading`, which
--- redirect to from. It returns true if there are more of those than a step.
-local function redirect(from, leading, target, status, asPrefix, fresh)
-  local id = call('HGET', arrivals, target) or fresh
-  arrive(id, target)
+-- repoint sends the redirects at the paths in `leading` to a destination. It
+-- returns true if there are more of them than a step.
+local function repoint(leading, id)
   for i = 1, math.min(#leading, step) do
-    local own = redirectOf(call('HGET', paths, leading[i]))
-    store(leading[i], redirectRecord(own, id), isPrefix(leading[i]))
+    local status = redirectOf(call('HGET', paths, leading[i]))
+    store(leading[i], redirectRecord(status, id), isPrefix(leading[i]))
   end
-  if #leading > step then
-    return true
-  end
-  store(from, redirectRecord(status, id), asPrefix)
-  return false
+  return #leading > step
 end
-
