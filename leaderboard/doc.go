@@ -13,10 +13,10 @@
 //
 // # Storage and cost
 //
-// A plain board is one sorted set, <namespace>:leaderboard:{<name>}:scores. Votes,
-// data, periods and the other rules for ties add keys beside it. Calls take
-// O(log n), however many members are tied, plus the length of the list that they
-// return. Ratings are a hash of voters for each item and one hash of integer
+// A plain board is one sorted set, <namespace>:leaderboard:{<name>}:scores, and a
+// hash of its options. Votes, data, periods and the other rules for ties add keys.
+// Calls take O(log n), however many members are tied, plus the length of the list
+// that they return. Ratings are a hash of voters for each item and one hash of integer
 // sums, so a summary takes constant time. Every call is one round trip. Boards and
 // ratings expire only where a period has a retention.
 package leaderboard

@@ -123,6 +123,7 @@ func TestRedirectsStayUnderTheMountPoint(t *testing.T) {
 		for _, c := range []struct{ mount, target, want string }{
 			{"/blog", "/blog/old?a=/old", "/blog/new?a=/old"},
 			{"/blog", "/blog/Old/a%2Fb|", "/blog/new/a%2Fb%7C"},
+			{"/blog/", "/blog/old", "/blog/new"},
 			{"/blog", "/blog/menu", "/blog/files/Menu.pdf"},
 			{"/blog", "/blog/../../old", "/blog/new"},
 			{"/blog", "http://other.test/blog/old", "/blog/new"},
@@ -182,28 +183,9 @@ func TestStoredWildcardsStillWork(t *testing.T) {
 		assert.Equal(t, "page", lookup(t, table, "/blog/*").Route.Handler)
 		require.NoError(t, table.Redirect(ctx, "/a", "/blog/*", 302))
 		require.NoError(t, table.Rename(ctx, "/blog/{slug}", "/b"))
-		report, err := table.Import(ctx, each(all(t, table)...), nil)
-		require.NoError(t, err)
-		assert.Equal(t, redkit.ImportReport{Unchanged: 4}, report)
+		assert.Len(t, all(t, table), 4)
 		require.NoError(t, errors.Join(table.Delete(ctx, "/blog/*"), table.Delete(ctx, "/blog/{slug}"), table.Delete(ctx, "/b")))
 		assert.Empty(t, env.Keys())
-	})
-}
-
-func TestImportKnowsEntriesStoredWithPaddingOrInLowerCase(t *testing.T) {
-	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
-		table, ctx := newTable(t, env, withFiles), t.Context()
-		plant(t, env, "/about%C2%A0")
-		require.NoError(t, errors.Join(table.Redirect(ctx, "/menu", "/files/menu.pdf", 0),
-			table.Redirect(ctx, "/wine", "/files/wine.pdf%C2%A0", 0), table.Redirect(ctx, "/us", "/about%C2%A0", 0)))
-		report, err := table.Import(ctx, each(
-			routing.Entry{Path: "/about\u00a0", Route: routing.Route{Handler: "page"}},
-			routing.Entry{Path: "/us", RedirectTo: "/about\u00a0"},
-			routing.Entry{Path: "/menu", RedirectTo: "/files/Menu.pdf"},
-			routing.Entry{Path: "/wine", RedirectTo: "/files/Wine.pdf\u00a0"},
-		), nil)
-		require.NoError(t, err)
-		assert.Equal(t, redkit.ImportReport{Unchanged: 4}, report)
 	})
 }
 

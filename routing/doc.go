@@ -43,6 +43,7 @@
 //	destinations  hash: the present path of a destination
 //	arrivals      hash: the destination that is at a path
 //	sources       sorted set of the paths that redirect, by destination
+//	settings      hash: CaseSensitive
 //
 // A redirect names a destination by a random id, not by its path, so Rename
 // changes one entry however many old paths there are. Lookup takes constant

@@ -4,13 +4,11 @@ import (
 	"context"
 	"crypto/rand"
 	"iter"
-	"strings"
 
 	"github.com/redkit/redkit"
 	"github.com/redkit/redkit/internal/cursor"
 	"github.com/redkit/redkit/internal/importer"
 	"github.com/redkit/redkit/internal/script"
-	"github.com/redkit/redkit/internal/urlpath"
 )
 
 var (
@@ -69,10 +67,10 @@ func (t *Table) All(ctx context.Context) iter.Seq2[Entry, error] {
 func (t *Table) Import(ctx context.Context, entries iter.Seq2[Entry, error], o *redkit.ImportOptions) (redkit.ImportReport, error) {
 	defer t.records.Edited()
 	return importer.Run(ctx, importEntry, t.slot, entries, o, func(e Entry) []script.Arg {
-		path := t.importedPath(ctx, e.Path)
+		path := t.writable("Path", e.Path)
 		if e.RedirectTo == "" {
 			return []script.Arg{
-				path, e.Route.prefixAt(path), e.Route.record(), {}, {}, {},
+				path, e.Route.prefixAt(path), e.Route.record(), {}, {},
 				script.Require(e.Status == 0, "Status is set, but RedirectTo is empty"), {},
 			}
 		}
@@ -80,30 +78,7 @@ func (t *Table) Import(ctx context.Context, entries iter.Seq2[Entry, error], o *
 		return []script.Arg{
 			path, e.Route.prefixAt(path),
 			script.Require(e.Route.Handler == "" && len(e.Route.Params) == 0, "both Route and RedirectTo are set"),
-			to, spelling, t.withPadding("RedirectTo", e.RedirectTo),
-			redirectStatus("Status", e.Status), script.Raw(rand.Text()),
+			to, spelling, redirectStatus("Status", e.Status), script.Raw(rand.Text()),
 		}
 	})
-}
-
-// importedPath is the path to import at. A stored entry may have one that would
-// be trimmed or refused, and importing that entry again must find it unchanged.
-func (t *Table) importedPath(ctx context.Context, path string) script.Arg {
-	at, padded := t.writable("Path", path), t.withPadding("Path", path)
-	if at.Value() == padded.Value() || t.isReserved(padded.Value()) {
-		return at
-	}
-	if rec, err := lookup.Do(ctx, t.slot, padded); err == nil && rec != nil && rec.rest == "" {
-		return padded
-	}
-	return at
-}
-
-// withPadding is the canonical form of a path whose trailing padding, such as a
-// no-break space, is part of it.
-func (t *Table) withPadding(field, path string) script.Arg {
-	if path = urlpath.TrimASCII(path); strings.HasPrefix(path, "/") {
-		path += "/" // which keeps the padding from being trimmed
-	}
-	return t.canonical(field, path)
 }

@@ -62,7 +62,11 @@ type dispatcher struct {
 
 func (d *dispatcher) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), d.Timeout)
-	match, err := d.table.Lookup(ctx, urlpath.Requested(r.URL))
+	path := urlpath.Requested(r.URL)
+	if !strings.HasPrefix(path, "/") && mountPoint(r) != "" {
+		path = "/" + path // the prefix that was stripped took the slash with it
+	}
+	match, err := d.table.Lookup(ctx, path)
 	cancel()
 	switch {
 	case errors.Is(err, redkit.ErrNotFound), errors.Is(err, redkit.ErrInvalid):

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"embed"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,8 +20,9 @@ import (
 //go:embed lua
 var files embed.FS
 
+func lua(names ...string) string { return script.Settings + script.Files(files, "table")(names...) }
+
 var (
-	lua      = script.Files(files, "table")
 	set      = script.Write("routing: Set", lua("write", "set"), (*script.Reply).None)
 	create   = set.Named("routing: Create")
 	rename   = script.Write("routing: Rename", lua("write", "rename"), (*script.Reply).Bool)
@@ -38,6 +40,7 @@ var tables = instance.Declare("routing: New", "routing",
 		Description: "For each path that redirects lead to, its destination id."},
 	keys.Layout{Template: "sources", Type: keys.SortedSet,
 		Description: "`<destination id><path>` for each path that redirects, in byte order."},
+	instance.SettingsLayout,
 )
 
 // Options adjusts [New].
@@ -50,8 +53,8 @@ type Options struct {
 	// writes show at once. The default, 0, always asks Redis.
 	MaxStale time.Duration
 
-	// CaseSensitive makes /News and /news different paths. Everything that
-	// shares a table must agree on it.
+	// CaseSensitive makes /News and /news different paths. It is stored with the
+	// table, and a call with the other value gets redkit.ErrConflict.
 	CaseSensitive bool
 
 	// Reserved paths, and those below them, belong to the application, such as
@@ -82,7 +85,8 @@ func New(rdb redis.UniversalClient, name string, o *Options) (*Table, error) {
 	}
 	in, err := tables.Open(instance.Config{
 		Client: rdb, Name: name, Namespace: opts.Namespace,
-		Checks: append([]script.Arg{script.Duration("MaxStale", opts.MaxStale, 0)}, reserved...),
+		Settings: []script.Arg{script.Raw(strconv.FormatBool(opts.CaseSensitive))},
+		Checks:   append([]script.Arg{script.Duration("MaxStale", opts.MaxStale, 0)}, reserved...),
 	})
 	if err != nil {
 		return nil, err

@@ -61,6 +61,7 @@ func TestEveryCallUsesTheCanonicalPath(t *testing.T) {
 		assert.Equal(t, routing.Match{Path: "/caf%C3%A9", RedirectTo: "/a%2Fb"}, lookup(t, table, "/CAF%c3%a9"))
 		assert.Zero(t, lookup(t, table, "/a/b"))
 
+		env.Admin("flushall")
 		exact := newTable(t, env, routing.Options{CaseSensitive: true})
 		require.NoError(t, exact.Set(t.Context(), "/News/", page("2")))
 		assert.Equal(t, routing.Match{Route: page("2"), Path: "/News"}, lookup(t, exact, "/News"))
@@ -90,7 +91,7 @@ func TestSetsAndRenamesMatchAModel(t *testing.T) {
 			for _, path := range paths {
 				require.NoError(t, table.Set(t.Context(), path, page("last")))
 			}
-			assert.ElementsMatch(t, []string{"test:routing:{site}:paths", "test:routing:{site}:index"}, env.Keys(),
+			assert.ElementsMatch(t, []string{"test:routing:{site}:paths", "test:routing:{site}:index", "test:routing:{site}:settings"}, env.Keys(),
 				"redirects leave no trace")
 			assert.Equal(t, paths, env.Client.ZRange(t.Context(), "test:routing:{site}:index", 0, -1).Val())
 		}

@@ -7,7 +7,6 @@ import (
 	"github.com/redkit/redkit"
 	"github.com/redkit/redkit/internal/importer"
 	"github.com/redkit/redkit/internal/script"
-	"github.com/redkit/redkit/internal/urlpath"
 )
 
 var (
@@ -31,22 +30,9 @@ func (f *Feed) Import(ctx context.Context, stories iter.Seq2[Story, error], o *r
 		}
 		return []script.Arg{
 			script.Range("ID", s.ID, 1, script.MaxGivenID), date,
-			headlineArg(s.Headline), f.importedURL(ctx, s), f.descriptionArg(s.Description), detailsArg(s.Edited, s.Meta),
+			headlineArg(s.Headline), urlArg(s.URL), f.descriptionArg(s.Description), detailsArg(s.Edited, s.Meta),
 		}
 	})
-}
-
-// importedURL is the URL to import. A stored story may have one that would be
-// trimmed or refused, and importing that story again must find it unchanged.
-func (f *Feed) importedURL(ctx context.Context, s Story) script.Arg {
-	url, written := urlArg(s.URL), urlpath.TrimASCII(s.URL)
-	if url.Value() == written {
-		return url
-	}
-	if stored, err := f.GetIncludingScheduled(ctx, s.ID); err == nil && stored.URL == written {
-		return script.Raw(written)
-	}
-	return url
 }
 
 // ReserveIDs makes Add give ids above upTo, which leaves the rest for

@@ -69,7 +69,7 @@ func TestGUIDsUseTheHostNameAsItIsWritten(t *testing.T) {
 	})
 }
 
-func TestStoredLinksAreServedAndImportedAgain(t *testing.T) {
+func TestStoredLinksAreServedAndImportedOnesChecked(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
 		feed, ctx := newFeed(t, env, topstory.Options{}), t.Context()
 		story := add(t, feed, topstory.Draft{Headline: "a"})
@@ -84,10 +84,6 @@ func TestStoredLinksAreServedAndImportedAgain(t *testing.T) {
 			require.NoError(t, env.Client.HSet(ctx, "test:topstory:{news}:urls", "0000000000000000001", stored).Err())
 			_, got := onlyItem(t, feed, topstory.RSS, channel)
 			assert.Equal(t, want, got.URL)
-			story.URL = " " + stored
-			report, err := importStory()
-			require.NoError(t, err)
-			assert.Equal(t, redkit.ImportReport{Unchanged: 1}, report)
 		}
 
 		story.ID, story.URL = 2, "https://a.example:99999/"

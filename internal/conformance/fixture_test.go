@@ -1,7 +1,9 @@
 package conformance_test
 
 import (
+	"errors"
 	"flag"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -34,10 +36,24 @@ func (c command) String() string {
 
 func fixturePath(name string) string { return filepath.Join("testdata", "format1", name+".txt") }
 
-func readFixture(t *testing.T, name string) (commands []command) {
+func readFixture(t *testing.T, name string) []command {
 	t.Helper()
 	text, err := os.ReadFile(fixturePath(name))
 	require.NoError(t, err)
+	return parseFixture(text)
+}
+
+// readWithAdditions returns a fixture with the keys and forms that have joined format 1.
+func readWithAdditions(t *testing.T, name string) []command {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join("testdata", "additions", name+".txt"))
+	if !errors.Is(err, fs.ErrNotExist) {
+		require.NoError(t, err)
+	}
+	return append(readFixture(t, name), parseFixture(text)...)
+}
+
+func parseFixture(text []byte) (commands []command) {
 	for line := range strings.Lines(string(text)) {
 		var c command
 		for line = strings.TrimSpace(line); line != "" && line[0] != '#'; line = strings.TrimLeft(line, " ") {

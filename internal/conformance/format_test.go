@@ -82,11 +82,15 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func TestFormat1ReadsBackAndGoesOnWorking(t *testing.T) {
+func TestFormat1ReadsBackAndGoesOnWorking(t *testing.T) { readsBack(t, readFixture) }
+
+func TestAdditionsReadBackAndGoOnWorking(t *testing.T) { readsBack(t, readWithAdditions) }
+
+func readsBack(t *testing.T, read func(*testing.T, string) []command) {
 	for name, open := range patterns {
 		t.Run(name, func(t *testing.T) {
 			testenv.Run(t, func(t *testing.T, env *testenv.Env) {
-				load(t, env, readFixture(t, name))
+				load(t, env, read(t, name))
 				s := open(t, env)
 				env.Audit(s.schema)
 				report := must(keys.Audit(t.Context(), env.Client, keys.Space{}, s.schema))
@@ -114,7 +118,7 @@ func TestFixturesCoverEveryLayout(t *testing.T) {
 		}
 		require.NotEmpty(t, rows)
 		declared = append(declared, rows...)
-		for _, c := range readFixture(t, name) {
+		for _, c := range readWithAdditions(t, name) {
 			layout, _, ok := schema.Match(c[1])
 			require.True(t, ok, c[1])
 			stored = append(stored, rows[0][:strings.Index(rows[0], "}:")+2]+layout.Template)

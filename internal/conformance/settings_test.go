@@ -14,6 +14,8 @@ import (
 	"github.com/redkit/redkit/keys/cache"
 	"github.com/redkit/redkit/leaderboard"
 	"github.com/redkit/redkit/queue"
+	"github.com/redkit/redkit/routing"
+	"github.com/redkit/redkit/routing/shorturl"
 )
 
 // assertRefused checks that each error is a conflict that names both values.
@@ -112,5 +114,35 @@ func TestABoardOfFormat1AdoptsTheFirstOrder(t *testing.T) {
 		load(t, env, readFixture(t, "board"))
 		assert.Equal(t, 3.0, must(openBoard(env, leaderboard.Options{LowestFirst: true}).KeepBest(t.Context(), "ann", 3)))
 		assertRefused(t, "true", "false", failure(openBoard(env, leaderboard.Options{}).KeepBest(t.Context(), "ann", 90)))
+	})
+}
+
+func TestATableRefusesTheOtherRuleForCase(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		ctx, page := t.Context(), routing.Route{Handler: "page"}
+		for _, sensitive := range []bool{true, false} {
+			first := must(routing.New(env.Client, "site", &routing.Options{Namespace: env.Namespace, CaseSensitive: sensitive}))
+			other := must(routing.New(env.Client, "site", &routing.Options{Namespace: env.Namespace, CaseSensitive: !sensitive}))
+			require.NoError(t, first.Set(ctx, "/News", page))
+			assertRefused(t, "CaseSensitive is "+strconv.FormatBool(sensitive), strconv.FormatBool(!sensitive),
+				failure(other.Lookup(ctx, "/News")), failure(other.Lookup(ctx, "/news")), other.Set(ctx, "/News", page), other.Rename(ctx, "/News", "/a"),
+				other.Redirect(ctx, "/a", "/News", 302), other.Delete(ctx, "/News"), all(other.All(ctx)).err,
+				failure(other.Import(ctx, one(routing.Entry{Path: "/a", Route: page}), nil)))
+			require.NoError(t, first.Delete(ctx, "/News"))
+			assert.Empty(t, env.Keys())
+		}
+	})
+}
+
+func TestShortLinksRefuseAnotherZone(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		ctx := t.Context()
+		tokyo := must(shorturl.New(env.Client, "links", &shorturl.Options{Namespace: env.Namespace, Zone: time.FixedZone("Tokyo", 9*3600)}))
+		utc := must(shorturl.New(env.Client, "links", &shorturl.Options{Namespace: env.Namespace}))
+		code := must(utc.Create(ctx, shorturl.Draft{URL: "https://example.com"})).Code
+		must(tokyo.Visit(ctx, code))
+		assertRefused(t, "Tokyo", "UTC", failure(utc.Visit(ctx, code)), failure(utc.Daily(ctx, code, 1)))
+		require.NoError(t, utc.Delete(ctx, code))
+		assert.Empty(t, env.Keys())
 	})
 }

@@ -79,7 +79,7 @@ func URI(site, link string) string {
 // WrittenHost returns the host name of a URL that Link accepts, in lower case
 // and not in punycode. Feeds make GUIDs of it, so it must never change.
 func WrittenHost(link string) string {
-	u, err := url.Parse(TrimASCII(link))
+	u, err := url.Parse(strings.Trim(link, " \t\r\n"))
 	if err != nil {
 		u, err = url.Parse(URI("", link))
 	}

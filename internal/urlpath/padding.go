@@ -8,10 +8,6 @@ import (
 // Trim drops what copying and pasting leaves around an address.
 func Trim(address string) string { return strings.TrimFunc(address, isPadding) }
 
-// TrimASCII drops only spaces, tabs and line breaks. A stored address may still
-// have other padding, so this is the form in which to look for it.
-func TrimASCII(address string) string { return strings.Trim(address, " \t\r\n") }
-
 // isPadding is for spaces and invisible marks. Joiners are not among them,
 // because some scripts end words with one.
 func isPadding(r rune) bool {

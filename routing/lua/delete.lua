@@ -6,7 +6,7 @@
 -- Reply  whether the call must be made again
 
 local function remove(path)
-  local record = call('HGET', paths, path) or fail('NOTFOUND', path .. ' has no route or redirect')
+  local record = call('HGET', paths, path) or error('corrupt record', 0)
   spend(15, #path + #record)
   call('HDEL', paths, path)
   call('ZREM', index, path)
@@ -15,7 +15,11 @@ local function remove(path)
 end
 
 return each(function(path)
-  local leading = call('HEXISTS', paths, path) == 1 and leadingTo(path) or {}
+  checkCase()
+  if call('HEXISTS', paths, path) == 0 then
+    fail('NOTFOUND', path .. ' has no route or redirect')
+  end
+  local leading = leadingTo(path)
   for i = 1, math.min(#leading, step) do
     remove(leading[i])
   end
@@ -23,5 +27,8 @@ return each(function(path)
     return true
   end
   remove(path)
+  if call('EXISTS', paths) == 0 then
+    call('DEL', settings)
+  end
   return false
 end)

@@ -8,6 +8,7 @@
 local size = 200
 
 return each(function(after, redirects)
+  checkCase()
   local found = call('ZRANGEBYLEX', index, after == '' and '-' or '(' .. after, '+', 'LIMIT', 0, size)
   local page = {#found == size and found[size] or ''}
   for _, path in ipairs(found) do

@@ -74,6 +74,7 @@ local function inherited(path)
 end
 
 return together(function()
+  checkCase()
   local served = 0
   repeat
     local last = math.min(served + stride, count)

@@ -6,6 +6,7 @@
 -- Reply  whether the call must be made again
 
 return each(function(from, to, spelling, status, fresh)
+  checkCase()
   local target, id = finalTarget(to, spelling, fresh)
   if not target then
     fail('NOTFOUND', to .. ' has no route of its own')

@@ -6,6 +6,7 @@
 -- Reply  whether the call must be made again
 
 return each(function(from, to, fresh)
+  checkCase()
   local route = call('HGET', paths, from) or fail('NOTFOUND', from .. ' has no route')
   local replaced = call('HGET', paths, to)
   spend(10, #route + #(replaced or ''))

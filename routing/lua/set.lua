@@ -5,6 +5,7 @@
 -- Reply  nothing
 
 return each(function(path, route, asPrefix, ifFree)
+  checkCase()
   if ifFree ~= '' and call('HEXISTS', paths, path) == 1 then
     fail('CONFLICT', path .. ' has a route or a redirect')
   end

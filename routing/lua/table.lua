@@ -1,4 +1,6 @@
 -- What a table's scripts share.
+--
+-- Settings  CaseSensitive
 
 local paths = prefix .. 'paths'
 local index = prefix .. 'index'
@@ -7,6 +9,11 @@ local destinations = prefix .. 'destinations'
 
 -- The most segments in a prefix, as maxDepth in Go. It bounds a lookup's work.
 local maxDepth = 16
+
+-- checkCase refuses a process that gives paths another canonical form.
+local function checkCase()
+  agree('CaseSensitive', setting(1))
+end
 
 -- redirectOf returns the status and destination id in the record of a redirect,
 -- and nothing for a route or for no record.

@@ -16,4 +16,5 @@
 //	days:<code>        the visits on each date
 //	codes              every code, in order
 //	idempotency:<key>  the result of a Create, for 24 hours
+//	settings           the zone of the counts
 package shorturl

@@ -23,8 +23,9 @@ import (
 //go:embed lua
 var files embed.FS
 
+func lua(name string) string { return script.Settings + script.Files(files, "link")(name) }
+
 var (
-	lua    = script.Files(files, "link")
 	create = script.Write("shorturl: Create", script.Idempotency+lua("create"), readLink)
 	edit   = script.Write("shorturl: Edit", lua("edit"), readLink)
 	remove = script.Write("shorturl: Delete", lua("delete"), (*script.Reply).None)
@@ -39,6 +40,7 @@ var stores = instance.Declare("shorturl: New", "shorturl",
 	keys.Layout{Template: "codes", Type: keys.SortedSet, Description: "Every code, in byte order."},
 	keys.Layout{Template: "idempotency:<key>", Type: keys.String, Expires: true,
 		Description: "The result of a Create, for 24 hours."},
+	instance.SettingsLayout,
 )
 
 var redirects = []int{
@@ -52,7 +54,8 @@ type Options struct {
 	Namespace keys.Space
 
 	// Zone is where the days of the counts begin and end. The default is UTC.
-	// Everything that shares a store must agree on it.
+	// It is stored with the first visit. Visit and Daily with another get
+	// redkit.ErrConflict.
 	Zone *time.Location
 
 	// RedirectStatus is what Handler redirects with: 301, 302, 303, 307 or 308.
@@ -73,8 +76,10 @@ type Store struct {
 func New(rdb redis.UniversalClient, name string, o *Options) (*Store, error) {
 	opts := instance.Options(o)
 	status := cmp.Or(opts.RedirectStatus, http.StatusFound)
+	zone := cmp.Or(opts.Zone, time.UTC)
 	in, err := stores.Open(instance.Config{
 		Client: rdb, Name: name, Namespace: opts.Namespace,
+		Settings: []script.Arg{script.Raw(period.Describe(zone))},
 		Checks: []script.Arg{
 			script.Require(slices.Contains(redirects, status), "RedirectStatus must be 301, 302, 303, 307 or 308"),
 		},
@@ -82,7 +87,7 @@ func New(rdb redis.UniversalClient, name string, o *Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{slot: in.Slots[0], schema: in.Schema, zone: cmp.Or(opts.Zone, time.UTC), status: status}, nil
+	return &Store{slot: in.Slots[0], schema: in.Schema, zone: zone, status: status}, nil
 }
 
 // Schema returns the store's keys, for [keys.Audit].

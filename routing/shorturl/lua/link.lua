@@ -1,4 +1,6 @@
 -- What the scripts of short links share.
+--
+-- Settings  the zone
 
 local codes = prefix .. 'codes'
 
@@ -16,8 +18,10 @@ local function find(code)
   return {code, url, created, expires ~= '' and expires, cap, visits, (expired or usedUp) and '1' or '0'}
 end
 
--- checkToday refuses a day, proposed by Go, that does not hold Redis's time.
+-- checkToday refuses a day, proposed by Go, that does not hold Redis's time or is
+-- in another zone than the counts.
 local function checkToday(from, to)
+  agree('Zone', setting(1))
   if clock() < from + 0 or clock() >= to + 0 then
     fail('PERIOD', '')
   end

@@ -13,5 +13,6 @@ return each(function(code, date, from, to)
   checkToday(from, to)
   call('HINCRBY', prefix .. 'days:' .. code, date, 1)
   call('HINCRBY', prefix .. 'link:' .. code, 'visits', 1)
+  adopt()
   return url
 end)
