@@ -17,7 +17,8 @@ var (
 // not happen or cost less than feared. Call it once for a result.
 //
 // It never lets a policy exceed its bound. A window that has closed since gets
-// nothing back, and a bucket gets n less what it has refilled since.
+// nothing back, and a bucket gets n less what it has refilled since. A charge
+// that Redis's clock has stepped back past may not be given back.
 func (l *Limiter) Refund(ctx context.Context, key string, r Result, n int) error {
 	slot, name := l.record(key)
 	if err := script.Check("throttle: Refund", name, script.Range("n", n, 0, r.Cost)); err != nil || n == 0 {
@@ -30,7 +31,8 @@ func (l *Limiter) Refund(ctx context.Context, key string, r Result, n int) error
 }
 
 // Block denies key every call for d, under any policy. It never shortens a
-// block: Reset lifts one.
+// block: Reset lifts one. A block ends at a time on Redis's clock, so a step back
+// of that clock lengthens it.
 func (l *Limiter) Block(ctx context.Context, key string, d time.Duration) error {
 	slot, name := l.record(key)
 	_, err := block.Do(ctx, slot, name, script.Duration("d", d, time.Microsecond))

@@ -25,9 +25,7 @@ func every(n int) map[string]throttle.Policy {
 
 func remaining(t *testing.T, l *throttle.Limiter) int {
 	t.Helper()
-	r, err := l.Peek(t.Context(), "k")
-	require.NoError(t, err)
-	return r.Remaining
+	return peek(t, l, "k").Remaining
 }
 
 func TestRefundGivesBackWhatWasCharged(t *testing.T) {

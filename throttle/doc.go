@@ -15,6 +15,9 @@
 // exactly the limit. A denied call charges nothing. Time is Redis's, in whole
 // microseconds, and the arithmetic is exact.
 //
+// No wait is longer than the policy needs to recover from empty, even after a
+// change of policy or a step back of Redis's clock.
+//
 // # Storage and cost
 //
 // Each key in use is one short string, <namespace>:throttle:{<name>}:use:<key>,

@@ -18,7 +18,7 @@ import (
 var files embed.FS
 
 var (
-	lua    = script.Files(files, "algorithms", "record")
+	lua    = script.Files(files, "algorithms", "record", "settle")
 	allow  = script.Write("throttle: Allow", lua("allow"), readResult)
 	allowN = allow.Named("throttle: AllowN")
 	peek   = script.Read("throttle: Peek", lua("peek"), readResult)

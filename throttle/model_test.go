@@ -214,3 +214,107 @@ func followModels(t *testing.T, env *testenv.Env, random *rand.Rand, models []mo
 		cost = []int{0, 1, 1, 1 + random.IntN(capacity), 1 + random.IntN(capacity/4+1), min(want.Remaining+1, capacity)}[random.IntN(6)]
 	}
 }
+
+// A plan is a policy, and the longest that it needs to recover from empty.
+type plan struct {
+	policy   throttle.Policy
+	recovery time.Duration
+}
+
+// planMakers returns, for each algorithm, a way to draw plans that share a counter.
+func planMakers(random *rand.Rand) map[string]func() plan {
+	amount := func() int { return []int{2, 3, 7, 60}[random.IntN(4)] }
+	makers := map[string]func() plan{
+		"fixed":   func() plan { return plan{throttle.FixedWindow(amount(), time.Minute), time.Minute} },
+		"sliding": func() plan { return plan{throttle.SlidingWindow(amount(), time.Minute), time.Minute} },
+		"daily":   func() plan { return plan{throttle.Daily(amount(), zone), 25 * time.Hour} },
+		"monthly": func() plan { return plan{throttle.Monthly(amount(), zone), 31*oneDay + time.Hour} },
+		"bucket": func() plan {
+			b := &tokens{n: amount(), per: time.Minute, burst: amount()}
+			return plan{b.policy(), time.Duration(ceil(b.refill(b.burst))) * time.Microsecond}
+		},
+	}
+	makers["all"] = func() plan {
+		f, s, b := makers["fixed"](), makers["sliding"](), makers["bucket"]()
+		return plan{throttle.All(f.policy, s.policy, b.policy), max(f.recovery, s.recovery, b.recovery)}
+	}
+	return makers
+}
+
+func TestWaitsHoldThroughPolicyChangesAndClockSteps(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		for seed, name := range []string{"fixed", "sliding", "daily", "monthly", "bucket", "bucket", "bucket", "all", "all"} {
+			t.Run(name, func(t *testing.T) {
+				random := rand.New(rand.NewPCG(uint64(seed), 2))
+				draw := planMakers(random)[name]
+				l := newLimiter(t, env, t.Name(), draw().policy)
+				for round := range 20 {
+					followTwins(t, env, random, l, draw, fmt.Sprint(round))
+				}
+			})
+		}
+	})
+}
+
+// stepClock moves the clock either way. Redis expires a key at an instant, so a step
+// back lengthens its TTL. The test's clock does not do that by itself.
+func stepClock(t *testing.T, env *testenv.Env, d time.Duration) {
+	env.Advance(d)
+	if d >= 0 {
+		return
+	}
+	for _, key := range env.Keys() {
+		left := env.Client.PTTL(t.Context(), key).Val()
+		require.NoError(t, env.Client.PExpire(t.Context(), key, left-d).Err())
+	}
+}
+
+// followTwins gives two keys one history, of changing policies and clock steps.
+// Then one of them asks, and the other keeps quiet.
+func followTwins(t *testing.T, env *testenv.Env, random *rand.Rand, l *throttle.Limiter, draw func() plan, round string) {
+	asked, quiet := "asked"+round, "quiet"+round
+	upTo := func(d time.Duration) time.Duration {
+		return time.Duration(random.Int64N(int64(d) + 1)).Truncate(time.Microsecond)
+	}
+	var p plan
+	change := func() {
+		p = draw()
+		l = l.With(p.policy)
+	}
+	bounded := func(r throttle.Result) throttle.Result {
+		require.LessOrEqual(t, max(r.RetryAfter, r.ResetAfter), p.recovery, "round %s", round)
+		return r
+	}
+	for range 1 + random.IntN(4) {
+		change()
+		stands := bounded(peek(t, l, asked))
+		require.Equal(t, stands, peek(t, l, quiet))
+		cost := []int{0, 1, stands.Remaining, stands.Remaining}[random.IntN(4)]
+		charge := bounded(allowN(t, l, asked, cost))
+		require.Equal(t, charge, allowN(t, l, quiet, cost))
+		require.Equal(t, cost == 0 || stands.Allowed, charge.Allowed, "round %s", round)
+		stepClock(t, env, []time.Duration{0, upTo(p.recovery / 4), -upTo(time.Second), -upTo(3 * p.recovery)}[random.IntN(4)])
+		if random.IntN(4) == 0 {
+			change()
+			require.NoError(t, l.Refund(t.Context(), asked, charge, min(charge.Cost, 1)))
+			require.NoError(t, l.Refund(t.Context(), quiet, charge, min(charge.Cost, 1)))
+		}
+	}
+
+	change()
+	first := bounded(peek(t, l, asked))
+	if !first.Allowed && random.IntN(2) == 0 {
+		require.Equal(t, first, allowN(t, l, asked, 1), "round %s", round)
+	}
+	waited := []time.Duration{first.RetryAfter, first.ResetAfter, upTo(first.ResetAfter)}[random.IntN(3)]
+	env.Advance(waited)
+	later, other := peek(t, l, asked), bounded(peek(t, l, quiet))
+	require.Equal(t, max(first.RetryAfter-waited, 0), later.RetryAfter, "round %s", round)
+	require.Equal(t, first.ResetAfter-waited, later.ResetAfter, "round %s", round)
+	require.GreaterOrEqual(t, later.Remaining, other.Remaining, "round %s", round)
+	require.LessOrEqual(t, later.RetryAfter, other.RetryAfter, "round %s", round)
+	require.LessOrEqual(t, later.ResetAfter, other.ResetAfter, "round %s", round)
+	require.Equal(t, later.Allowed, allowN(t, l, asked, 1).Allowed, "round %s", round)
+	require.NoError(t, l.Reset(t.Context(), asked))
+	require.NoError(t, l.Reset(t.Context(), quiet))
+}

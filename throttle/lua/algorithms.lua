@@ -52,9 +52,8 @@ local function slidingWindow(rule, name, cost, charge, ends, used, oldest)
   elseif not charge then
     return remaining, 0, used > 0 and ends - now or 0
   end
-  -- The list stays in order even if the clock steps back, as after a failover.
-  ends = math.max(ends or 0, now + rule.per)
-  local time, uses = int(ends - rule.per), {}
+  ends = now + rule.per
+  local time, uses = int(now), {}
   for i = 1, cost do
     uses[i] = time
   end
@@ -64,7 +63,7 @@ local function slidingWindow(rule, name, cost, charge, ends, used, oldest)
     call('LTRIM', log, int(-used - cost), '-1')
   end
   call('PEXPIRE', log, ttl(ends - now))
-  return remaining - cost, 0, ends - now, format(rule.text, ends, used + cost, used > 0 and oldest or ends - rule.per)
+  return remaining - cost, 0, ends - now, format(rule.text, ends, used + cost, used > 0 and oldest or now)
 end
 
 -- divide returns the quotient and the remainder of (a * b + c) / d. They are
@@ -94,18 +93,19 @@ end
 
 -- refill returns the microseconds in which whole + part / per tokens come back,
 -- rounded up, and how far it rounded, in units of 1 / rate.
-local function refill(rule, whole, part)
-  local micros, rest = divide(whole, rule.per, part, rule.rate)
+local function refill(rate, per, whole, part)
+  local micros, rest = divide(whole, per, part, rate)
   if micros > 2 ^ 52 then
     return 2 ^ 52, 0
   elseif rest > 0 then
-    return micros + 1, rule.rate - rest
+    return micros + 1, rate - rest
   end
   return micros, 0
 end
 
 -- GCRA. Counter: when the bucket is full again, how far that was rounded, and
--- the rate that it assumes.
+-- the rate that it assumes. Only a charge changes the rate, so that asking under
+-- a slower policy costs nothing.
 local function tokenBucket(rule, _, cost, charge, ends, rounded, rate)
   local whole, part = 0, 0
   if ends then
@@ -115,15 +115,14 @@ local function tokenBucket(rule, _, cost, charge, ends, rounded, rate)
   if remaining < 0 then
     remaining = 0
   end
-  local wait, changed = 0, charge
   if cost > remaining then
-    wait = refill(rule, whole + cost - rule.limit, part)
-    changed = rate + 0 ~= rule.rate
-  elseif charge then
-    whole, remaining = whole + cost, remaining - cost
+    local wait = refill(rate + 0, rule.per, whole + cost - rule.limit, part)
+    return remaining, wait, ends - now
+  elseif not charge then
+    return remaining, 0, (ends or now) - now
   end
-  local full, by = refill(rule, whole, part)
-  return remaining, wait, full, changed and format(rule.text, now + full, by, rule.rate)
+  local full, by = refill(rule.rate, rule.per, whole + cost, part)
+  return remaining - cost, 0, full, format(rule.text, now + full, by, rule.rate)
 end
 
 local function totalsOf(name)

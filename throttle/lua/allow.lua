@@ -27,16 +27,17 @@ local function repair(name, record)
   end
 end
 
--- allow returns the two values of the reply, and the record if it changed.
+-- allow returns the two values of the reply, and the record as it now stands.
 local function allow(name, plan, record)
   local rule, cost = plan[1], plan.cost
   local ends, a, b, standing, counter, reset
   if record then
     ends, a, b = match(record, rule.alone)
   end
-  if plan.simple and (ends or not record) then
+  ends = ends and ends + 0
+  local settled = not record or (ends and ends <= rule.latest)
+  if plan.simple and settled then
     -- The usual case, one rule and no other counter, needs only one pass.
-    ends = ends and ends + 0
     if ends and ends <= now then
       ends, a, b = nil, nil, nil
     end
@@ -45,17 +46,18 @@ local function allow(name, plan, record)
     standing = wait == 0 and remaining or {remaining, wait, reset, 0}
   else
     local changed
-    standing, changed = decide(plan, name, record or '', true)
+    record = settle(plan, name, record or '')
+    standing, changed = decide(plan, name, record, true)
     if next(changed) then
-      counter, reset = rewrite(record or '', changed)
+      counter, reset = rewrite(record, changed)
     end
   end
   if counter then
     save(name, counter, reset)
-  elseif record then
+  elseif record and record ~= '' then
     repair(name, record)
   end
-  return standing, reset or 0, counter
+  return standing, reset or 0, counter or record
 end
 
 return together(function()
@@ -70,7 +72,7 @@ return together(function()
     if not ok then
       reject(i, standing)
       standing, reset = 0, 0
-    elseif record then
+    elseif record ~= '' then
       written[name] = record
     end
     reply[2 * i + 1], reply[2 * i + 2] = standing, reset

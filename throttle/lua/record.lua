@@ -1,7 +1,8 @@
 -- A key's record is a string of counters, such as "f60000000 1767614460000000 3;".
 -- Each has an id, a deadline and the numbers of its algorithm. The id is the
 -- algorithm and the period but not the limit, so usage survives a new limit.
--- A block is a counter with the id x and only a deadline.
+-- A block is a counter with the id x and only a deadline. So is the marker
+-- of a private counter, which settle.lua explains.
 
 local match = string.match
 local plans = {}
@@ -17,6 +18,7 @@ local function parse(text)
     at, n = to, n + 1
     plan[n] = {
       id = id,
+      letter = letter,
       step = step,
       read = read,
       alone = '^' .. id .. read .. '$',
@@ -24,8 +26,13 @@ local function parse(text)
       per = per + 0,
       limit = limit + 0,
       rate = rate + 0,
+      -- The latest deadline that this rule could write now.
+      latest = now + per,
     }
-    if from ~= '' then
+    if letter == 'b' then
+      plan[n].latest = now + refill(rate + 0, per + 0, limit + 0, 0)
+    elseif from ~= '' then
+      plan[n].latest = rate + 0
       plan[n].from, plan[n].to = from + 0, rate + 0
       plan.outdated = plan.outdated or now < from + 0 or now >= rate + 0
     end
@@ -41,6 +48,29 @@ local function counterOf(record, pattern)
   if ends and ends + 0 > now then
     return ends + 0, a, b
   end
+end
+
+-- privateRule returns a bucket's rule on a counter that no other limit or rate shares.
+local function privateRule(rule)
+  local private = {private = true}
+  for field, value in pairs(rule) do
+    private[field] = value
+  end
+  private.id = format('%sl%dn%d', rule.id, rule.limit, rule.rate)
+  private.text = private.id .. string.sub(rule.text, #rule.id + 1)
+  private.marker = private.id .. 'm'
+  return private
+end
+
+-- ruleFor returns rule, or its private form while the record has that.
+local function ruleFor(rule, record)
+  if rule.letter == 'b' and string.find(record, rule.id .. 'l', 1, true) then
+    local private = privateRule(rule)
+    if counterOf(record, private.marker .. ' (%d+);') or counterOf(record, private.id .. private.read) then
+      return private
+    end
+  end
+  return rule
 end
 
 -- rewrite returns record with the changed counters, by id, and without the
@@ -62,18 +92,16 @@ local function rewrite(record, changed)
   return kept, last - now
 end
 
--- decide charges all of a plan's rules or none. It returns what remains, the
--- wait and the reset of each, then the wait for a block; and the changed counters.
+-- decide charges all of a plan's rules or none, on a settled record. It returns
+-- what remains, the wait and the reset of each, then the wait for a block; and
+-- the changed counters.
 local function decide(plan, name, record, charge)
-  if plan.outdated then
-    fail('PERIOD', '')
-  end
   spend(10 * #plan)
   local standing, changed = {}, {}
   local function pass(charging)
     local fits = true
     for i = 1, #plan do
-      local rule = plan[i]
+      local rule = ruleFor(plan[i], record)
       local remaining, wait, reset, counter = rule.step(rule, name, plan.cost, charging, counterOf(record, rule.id .. rule.read))
       standing[3 * i - 2], standing[3 * i - 1], standing[3 * i] = remaining, wait, reset
       changed[rule.id] = counter or nil
@@ -81,7 +109,6 @@ local function decide(plan, name, record, charge)
     end
     return fits
   end
-  rewrite(record, changed)
   local blocked = (counterOf(record, 'x (%d+);') or now) - now
   if pass(false) and blocked == 0 and charge and plan.cost > 0 then
     pass(true)

@@ -9,7 +9,7 @@ local refunds = {}
 
 function refunds.f(rule, _, cost, at, ends, used)
   local opened = ends and (rule.to and (ends == rule.to and rule.from or ends) or ends - rule.per)
-  if opened and at >= opened then
+  if opened and at >= opened and at < ends then
     return format(rule.text, ends, math.max(used - cost, 0))
   end
 end
@@ -32,16 +32,17 @@ function refunds.s(rule, name, cost, at, ends, used)
 end
 
 -- Tokens that the bucket may have regained since the charge are not given twice.
+-- If the clock has stepped back past the charge, that may be all of them.
 function refunds.b(rule, _, cost, at, ends, rounded, rate)
-  if not ends then
+  if not ends or at > now then
     return
   end
-  local regained, part = divide(math.max(now - at, 0), rate + 0, 0, rule.per)
+  local regained, part = divide(now - at, rate + 0, 0, rule.per)
   if regained < cost then
     local whole, rest = divide(ends - now, rate + 0, part - rounded, rule.per)
     whole = whole + regained - cost
-    local full, by = refill(rule, math.max(whole, 0), whole < 0 and 0 or rest)
-    return format(rule.text, now + full, by, rule.rate)
+    local full, by = refill(rate + 0, rule.per, math.max(whole, 0), whole < 0 and 0 or rest)
+    return format(rule.text, now + full, by, rate + 0)
   end
 end
 
@@ -58,10 +59,12 @@ function refunds.u()
 end
 
 return each(function(name, text, at)
-  local plan, record, changed = plans[text] or parse(text), call('GET', name) or '', {}
+  local plan, changed = plans[text] or parse(text), {}
+  local record = settle(plan, name, call('GET', name) or '')
   decide(plan, name, record, false)
-  for _, rule in ipairs(plan) do
-    local refund = refunds[string.sub(rule.id, 1, 1)]
+  for i = 1, #plan do
+    local rule = ruleFor(plan[i], record)
+    local refund = refunds[rule.letter]
     changed[rule.id] = refund(rule, name, plan.cost, at + 0, counterOf(record, rule.id .. rule.read))
   end
   if next(changed) then
