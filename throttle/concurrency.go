@@ -79,9 +79,8 @@ func (c *Concurrency) Schema() *keys.Schema { return c.in.Schema }
 // no error. After an error the caller holds nothing: a place that was granted
 // all the same is handed back.
 //
-// ctx covers the work as well as the call. When it ends, so do the lease's
-// context and its renewals, and the place is free at [Lease.Release] or when
-// the lease runs out.
+// When ctx ends, so does the lease's context. The place is held until
+// [Lease.Release], a crash or a lost lease, so always call Release.
 func (c *Concurrency) Acquire(ctx context.Context, key string) (lease *Lease, ok bool, err error) {
 	lease, err = c.take(ctx, acquirePlace, key)
 	return lease, lease != nil, err

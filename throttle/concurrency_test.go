@@ -2,6 +2,8 @@ package throttle_test
 
 import (
 	"context"
+	"runtime/pprof"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -83,7 +85,7 @@ func TestWaitersNeverExceedThePlaces(t *testing.T) {
 	})
 }
 
-func TestAbandonedPlaceIsFreeAtItsDeadline(t *testing.T) {
+func TestUnrenewedPlaceIsFreeAtItsDeadline(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
 		c := newPlaces(t, env, env.Client, 1, time.Hour)
 		ctx, cancel := context.WithCancel(t.Context())
@@ -129,6 +131,69 @@ func TestLeaseRenewsUntilItIsLost(t *testing.T) {
 		<-lease.Context().Done()
 		assert.ErrorIs(t, context.Cause(lease.Context()), throttle.ErrLeaseLost)
 		tryPlace(t, c, "k", true)
+	})
+}
+
+func TestPlaceIsHeldAfterTheCallersContextEnds(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		const term = 2 * time.Second
+		c := newPlaces(t, env, env.Client, 1, term)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		lease, err := c.Wait(ctx, "k")
+		cancel()
+		require.NoError(t, err)
+		assert.Equal(t, context.Canceled, context.Cause(lease.Context()))
+		key := env.Keys()[0]
+		for range 2 {
+			env.Advance(term / 2)
+			require.Eventually(t, func() bool {
+				held := env.Client.ZRangeWithScores(t.Context(), key, 0, 0).Val()
+				return len(held) == 1 && int64(held[0].Score) == env.Now().Add(term).UnixMicro()
+			}, 5*time.Second, 5*time.Millisecond)
+		}
+		tryPlace(t, c, "k", false)
+		require.NoError(t, lease.Release())
+		tryPlace(t, c, "k", true)
+	})
+}
+
+func TestClosingTheClientLosesTheLease(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		client := env.Connect(&redis.Options{})
+		lease := tryPlace(t, newPlaces(t, env, client, 1, 2*time.Second), "k", true)
+		require.NoError(t, client.Close())
+		<-lease.Context().Done()
+		assert.ErrorIs(t, context.Cause(lease.Context()), throttle.ErrLeaseLost)
+		assert.ErrorIs(t, context.Cause(lease.Context()), redis.ErrClosed)
+	})
+}
+
+func TestRenewalsEndWithTheLease(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		const term = 2 * time.Second
+		for name, end := range map[string]func(*throttle.Lease, redis.UniversalClient){
+			"released": func(lease *throttle.Lease, _ redis.UniversalClient) { require.NoError(t, lease.Release()) },
+			"lost":     func(*throttle.Lease, redis.UniversalClient) { env.Advance(term) },
+			"closed":   func(_ *throttle.Lease, client redis.UniversalClient) { require.NoError(t, client.Close()) },
+		} {
+			// The label tells this lease's goroutine from those of parallel tests.
+			label := t.Name() + "/" + name
+			renewing := func() bool {
+				var profile strings.Builder
+				assert.NoError(t, pprof.Lookup("goroutine").WriteTo(&profile, 1))
+				return slices.ContainsFunc(strings.Split(profile.String(), "\n\n"), func(stack string) bool {
+					return strings.Contains(stack, label) && strings.Contains(stack, "throttle.(*Lease)")
+				})
+			}
+			client := env.Connect(&redis.Options{})
+			var lease *throttle.Lease
+			pprof.Do(t.Context(), pprof.Labels("lease", label), func(context.Context) {
+				lease = tryPlace(t, newPlaces(t, env, client, 1, term), name, true)
+			})
+			require.Eventually(t, renewing, 10*time.Second, 10*time.Millisecond, name)
+			end(lease, client)
+			require.Eventually(t, func() bool { return !renewing() }, 10*time.Second, 50*time.Millisecond, name)
+		}
 	})
 }
 

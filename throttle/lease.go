@@ -6,23 +6,27 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/redkit/redkit/internal/script"
 )
 
 const releaseTimeout = 3 * time.Second
 
 // ErrLeaseLost is the [context.Cause] of a lease's context when Redis no longer
-// has the lease, or did not renew it in time.
+// has the lease or did not renew it in time, or when the client is closed.
 var ErrLeaseLost = errors.New("throttle: lease lost")
 
-// A Lease is one place of a [Concurrency]. It renews itself until its context
-// ends. Its methods are safe for concurrent use.
+// A Lease is one place of a [Concurrency]. It renews itself until it is released
+// or lost, even after its context has ended. So a lease that is dropped without
+// [Lease.Release] keeps its place, and a goroutine, until the client is closed or
+// the process ends. Its methods are safe for concurrent use.
 type Lease struct {
 	slot       *script.Slot
 	key, token script.Arg
 	term       time.Duration
 	ctx        context.Context
-	end        context.CancelCauseFunc
+	end        context.CancelCauseFunc // ends ctx and the renewals
 }
 
 // Context returns the context for the work. It ends at Release, with the
@@ -65,13 +69,23 @@ func (l *Lease) renew(ctx context.Context) (time.Time, error) {
 	if err == nil && !held {
 		err = fmt.Errorf("%w: Redis no longer has it", ErrLeaseLost)
 	}
+	if errors.Is(err, redis.ErrClosed) {
+		err = fmt.Errorf("%w: %w", ErrLeaseLost, err)
+	}
 	return until, err
 }
 
 // hold starts the lease's context and its renewals. A timer ends the context,
 // so that it does not depend on any answer from Redis.
 func (l *Lease) hold(ctx context.Context, until time.Time) {
-	l.ctx, l.end = context.WithCancelCause(ctx)
+	work, endWork := context.WithCancelCause(ctx)
+	// The work may go on after ctx ends, so the renewals do too.
+	renewals, endRenewals := context.WithCancel(context.WithoutCancel(ctx))
+	l.ctx = work
+	l.end = func(cause error) {
+		endWork(cause)
+		endRenewals()
+	}
 	expiry := time.AfterFunc(time.Until(until), func() {
 		l.end(fmt.Errorf("%w: Redis did not renew it in time", ErrLeaseLost))
 	})
@@ -81,11 +95,11 @@ func (l *Lease) hold(ctx context.Context, until time.Time) {
 		defer tick.Stop()
 		for {
 			select {
-			case <-l.ctx.Done():
+			case <-renewals.Done():
 				return
 			case <-tick.C:
 			}
-			switch until, err := l.renew(l.ctx); {
+			switch until, err := l.renew(renewals); {
 			case err == nil:
 				expiry.Reset(time.Until(until))
 			case errors.Is(err, ErrLeaseLost):
