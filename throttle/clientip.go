@@ -9,14 +9,24 @@ import (
 	"strings"
 )
 
+// In these networks, one /64 holds many unrelated IPv4 clients.
+var (
+	nat64      = netip.MustParsePrefix("64:ff9b::/96")   // RFC 6052
+	localNAT64 = netip.MustParsePrefix("64:ff9b:1::/48") // RFC 8215
+	teredo     = netip.MustParsePrefix("2001::/32")      // RFC 4380
+)
+
 // ClientIP returns the key that [Limiter.Middleware] uses by default: an IPv4
 // address such as "192.0.2.1", or an IPv6 network such as "2001:db8::/64",
-// since one subscriber has a whole /64. IPv4-mapped addresses count as IPv4.
+// since one subscriber has a whole /64. IPv4-mapped, NAT64 (64:ff9b::/96) and
+// Teredo addresses count as the IPv4 address in them. One in 64:ff9b:1::/48 is a
+// key by itself.
 //
 // The client is the peer, unless the peer is in one of the trusted networks.
 // Then X-Forwarded-For is read from the right, and the client is the first
 // address that is not trusted. If the header runs out, or has something that is
-// not an address, the client is the last proxy reached.
+// not an address, the client is the last proxy reached. A NAT64 or Teredo
+// address is trusted only as written, never for the IPv4 address in it.
 //
 // A peer on a Unix socket counts as 127.0.0.1. Other peers that have no IP
 // address share the key "unknown".
@@ -31,7 +41,23 @@ func ClientIP(r *http.Request, trusted ...netip.Prefix) string {
 	if within(trusted, client) {
 		client = forwardedFor(r.Header, client, trusted)
 	}
-	if client.Is4() {
+	return keyOf(client)
+}
+
+// keyOf returns the key of a client. It comes after all decisions on trust, since
+// an outsider can have an IPv6 address that embeds the IPv4 address of a proxy.
+func keyOf(client netip.Addr) string {
+	b := client.As16()
+	switch {
+	case client.Is4():
+		return client.String()
+	case nat64.Contains(client):
+		return netip.AddrFrom4([4]byte(b[12:])).String()
+	case teredo.Contains(client):
+		// Teredo stores the address with every bit flipped.
+		return netip.AddrFrom4([4]byte{^b[12], ^b[13], ^b[14], ^b[15]}).String()
+	case localNAT64.Contains(client):
+		// Each network chooses where in these the IPv4 address goes.
 		return client.String()
 	}
 	return netip.PrefixFrom(client, 64).Masked().String()
