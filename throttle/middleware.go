@@ -36,7 +36,8 @@ type MiddlewareOptions struct {
 	Policy func(*http.Request) Policy
 
 	// Headers writes the rate headers, in place of X-RateLimit-Limit, -Remaining
-	// and -Reset. It is not called for [Unlimited].
+	// and -Reset. It is not called for [Unlimited]. Inside a tighter middleware,
+	// it can only add headers that are not set yet.
 	Headers func(http.Header, Result)
 
 	// Denied writes the response to a denied request, after the rate headers and
@@ -59,6 +60,9 @@ type MiddlewareOptions struct {
 // those over the limit with 429 and Retry-After, in seconds rounded up.
 // X-RateLimit-Reset is the Unix time by which all that was used has come back.
 // Each of the two is left out where waiting will not help.
+//
+// Where middlewares are nested, the rate headers are those of the one that has
+// the least left.
 func (l *Limiter) Middleware(o *MiddlewareOptions) (func(http.Handler) http.Handler, error) {
 	g := &gate{limiter: l, MiddlewareOptions: instance.Options(o)}
 	g.Timeout = cmp.Or(g.Timeout, defaultHTTPTimeout)
@@ -75,16 +79,13 @@ func (l *Limiter) Middleware(o *MiddlewareOptions) (func(http.Handler) http.Hand
 	if g.Key == nil {
 		g.Key = func(r *http.Request) string { return ClientIP(r, trusted...) }
 	}
-	if g.Headers == nil {
-		g.Headers = rateHeaders
-	}
 	if g.Denied == nil {
 		g.Denied = func(w http.ResponseWriter, _ *http.Request, _ Result) { refuse(w, http.StatusTooManyRequests) }
 	}
 	return func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if g.admit(w, r) {
-				next.ServeHTTP(w, r)
+			if shown, ok := g.admit(w, r); ok {
+				serve(next, w, r, shown)
 			}
 		})
 	}, nil
@@ -95,14 +96,15 @@ type gate struct {
 	limiter *Limiter
 }
 
-// admit reports whether r may pass, and answers it if not.
-func (g *gate) admit(w http.ResponseWriter, r *http.Request) bool {
+// admit reports whether r may pass, and answers it if not. If its rate headers
+// are now the tightest, it returns what they show.
+func (g *gate) admit(w http.ResponseWriter, r *http.Request) (shown *shownLimit, ok bool) {
 	l, cost := g.limiter, 1
 	if g.Cost != nil {
 		cost = g.Cost(r)
 	}
 	if cost == 0 {
-		return true
+		return nil, true
 	}
 	if g.Policy != nil {
 		l = l.With(g.Policy(r))
@@ -128,14 +130,14 @@ func (g *gate) admit(w http.ResponseWriter, r *http.Request) bool {
 			refuse(w, http.StatusInternalServerError)
 		case g.FailOpen && !invalid && r.Context().Err() == nil:
 			// A client can end its own context, which must not get it past the limit.
-			return true
+			return nil, true
 		default:
 			refuse(w, http.StatusServiceUnavailable)
 		}
-		return false
+		return nil, false
 	}
 	if result.Limit != math.MaxInt {
-		g.Headers(w.Header(), result)
+		shown = g.show(w.Header(), r, result)
 	}
 	if !result.Allowed {
 		if result.RetryAfter != Never {
@@ -143,15 +145,7 @@ func (g *gate) admit(w http.ResponseWriter, r *http.Request) bool {
 		}
 		g.Denied(w, r, result)
 	}
-	return result.Allowed
-}
-
-func rateHeaders(h http.Header, r Result) {
-	h.Set("X-RateLimit-Limit", strconv.Itoa(r.Limit))
-	h.Set("X-RateLimit-Remaining", strconv.Itoa(r.Remaining))
-	if r.ResetAfter != Never {
-		h.Set("X-RateLimit-Reset", strconv.FormatInt(r.At.Add(r.ResetAfter).Add(time.Second-1).Unix(), 10))
-	}
+	return shown, result.Allowed
 }
 
 func refuse(w http.ResponseWriter, status int) { http.Error(w, http.StatusText(status), status) }
