@@ -25,7 +25,7 @@ func (l *Limiter) Refund(ctx context.Context, key string, r Result, n int) error
 		return err
 	}
 	_, err := withPlan(l, n, func(plan script.Arg) (struct{}, error) {
-		return refund.Do(ctx, slot, name, plan, script.Int(r.At.UnixMicro()))
+		return call(ctx, l, refund, slot, name, plan, script.Int(r.At.UnixMicro()))
 	})
 	return err
 }
@@ -35,13 +35,13 @@ func (l *Limiter) Refund(ctx context.Context, key string, r Result, n int) error
 // of that clock lengthens it.
 func (l *Limiter) Block(ctx context.Context, key string, d time.Duration) error {
 	slot, name := l.record(key)
-	_, err := block.Do(ctx, slot, name, script.Duration("d", d, time.Microsecond))
+	_, err := call(ctx, l, block, slot, name, script.Duration("d", d, time.Microsecond))
 	return err
 }
 
 // Reset forgets all that key has used, under every policy, and lifts its block.
 func (l *Limiter) Reset(ctx context.Context, key string) error {
 	slot, name := l.record(key)
-	_, err := reset.Do(ctx, slot, name)
+	_, err := call(ctx, l, reset, slot, name)
 	return err
 }

@@ -36,6 +36,7 @@ var (
 var concurrencies = instance.Declare("throttle: NewConcurrency", "concurrency",
 	keys.Layout{Template: "held:<key>", Type: keys.SortedSet, Expires: true,
 		Description: "The token of each lease, scored by its deadline."},
+	instance.ShardsLayout,
 )
 
 // ConcurrencyOptions adjusts [NewConcurrency].
@@ -53,8 +54,9 @@ type ConcurrencyOptions struct {
 // A Concurrency limits how many holders a key has at once. With a limit of 1 it
 // is a lock.
 type Concurrency struct {
-	in   instance.Instance
-	term time.Duration
+	in     instance.Instance
+	shards *instance.ShardCheck
+	term   time.Duration
 }
 
 // NewConcurrency returns the limit with this name, which has n places for each
@@ -69,7 +71,7 @@ func NewConcurrency(rdb redis.UniversalClient, name string, n int, o *Concurrenc
 	if err != nil {
 		return nil, err
 	}
-	return &Concurrency{in: in, term: term}, nil
+	return &Concurrency{in: in, shards: in.CheckShards(term), term: term}, nil
 }
 
 // Schema returns the limit's keys, for [keys.Audit].
@@ -117,7 +119,10 @@ func (c *Concurrency) Wait(ctx context.Context, key string) (*Lease, error) {
 
 // take returns a lease, or nil if every place is taken.
 func (c *Concurrency) take(ctx context.Context, op *script.Op[bool], key string) (*Lease, error) {
-	l := &Lease{slot: c.in.Slot(key), key: instance.AnyKey(key), token: script.Raw(rand.Text()), term: c.term}
+	l := &Lease{slot: c.in.Slot(key), key: instance.AnyKey(key), token: script.Raw(rand.Text()), term: c.term, shards: c.shards}
+	if err := c.shards.Before(ctx, op.Name(), l.key); err != nil {
+		return nil, err
+	}
 	// If this fails too, the lease runs out by itself.
 	giveBack := func(granted bool) {
 		if granted {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/redkit/redkit/internal/instance"
 	"github.com/redkit/redkit/internal/script"
 )
 
@@ -23,6 +24,7 @@ var ErrLeaseLost = errors.New("throttle: lease lost")
 // the process ends. Its methods are safe for concurrent use.
 type Lease struct {
 	slot       *script.Slot
+	shards     *instance.ShardCheck
 	key, token script.Arg
 	term       time.Duration
 	ctx        context.Context
@@ -64,6 +66,7 @@ func (l *Lease) safeUntil() time.Time { return time.Now().Add(l.term - l.term/10
 func (l *Lease) renew(ctx context.Context) (time.Time, error) {
 	ctx, cancel := context.WithTimeout(ctx, l.term/4)
 	defer cancel()
+	l.shards.Keep()
 	until := l.safeUntil()
 	held, err := renewPlace.Do(ctx, l.slot, l.key, l.token)
 	if err == nil && !held {

@@ -30,6 +30,7 @@ var limiters = instance.Declare("throttle: New", "throttle",
 	keys.Layout{Template: "use:<key>:<counter>", Type: keys.List, Expires: true,
 		Description: "The time of each use in a sliding window, oldest first."},
 	keys.Layout{Template: "ever:<key>", Type: keys.Hash, Description: "What the key has used under `Ever`."},
+	instance.ShardsLayout,
 )
 
 // Options adjusts [New].
@@ -38,14 +39,15 @@ type Options struct {
 	Namespace keys.Space
 
 	// Shards spreads the keys over this many Cluster slots, up to 1,024. The
-	// default is 1. Every process must use the same number, and a new number
-	// starts most keys afresh.
+	// default is 1. While the limiter is in use, a process with another number
+	// gets redkit.ErrConflict.
 	Shards int
 }
 
 // A Limiter applies one policy to any number of keys, such as users or addresses.
 type Limiter struct {
 	in       instance.Instance
+	shards   *instance.ShardCheck
 	clock    *period.Clock
 	policy   Policy
 	check    script.Arg
@@ -63,7 +65,7 @@ func New(rdb redis.UniversalClient, name string, p Policy, o *Options) (*Limiter
 	if err != nil {
 		return nil, err
 	}
-	return (&Limiter{in: in, clock: &period.Clock{}}).With(p), nil
+	return (&Limiter{in: in, shards: in.CheckShards(p.memory()), clock: &period.Clock{}}).With(p), nil
 }
 
 // Schema returns the limiter's keys, for [keys.Audit].
@@ -92,7 +94,7 @@ func (l *Limiter) Peek(ctx context.Context, key string) (Result, error) {
 // between policies of the same algorithm and period. If p is not valid, the
 // view's calls return redkit.ErrInvalid.
 func (l *Limiter) With(p Policy) *Limiter {
-	view := &Limiter{in: l.in, clock: l.clock, policy: p, check: p.checked(), capacity: p.capacity()}
+	view := &Limiter{in: l.in, shards: l.shards, clock: l.clock, policy: p, check: p.checked(), capacity: p.capacity()}
 	if !p.hasCalendar() {
 		view.planOne = "1" + p.text(time.Time{})
 	}
@@ -101,7 +103,7 @@ func (l *Limiter) With(p Policy) *Limiter {
 
 func (l *Limiter) decide(ctx context.Context, op *script.Op[Result], key string, cost int) (Result, error) {
 	slot, name := l.record(key)
-	result, err := withPlan(l, cost, func(plan script.Arg) (Result, error) { return op.Do(ctx, slot, name, plan) })
+	result, err := withPlan(l, cost, func(plan script.Arg) (Result, error) { return call(ctx, l, op, slot, name, plan) })
 	if err != nil {
 		return Result{}, err
 	}
@@ -109,6 +111,14 @@ func (l *Limiter) decide(ctx context.Context, op *script.Op[Result], key string,
 		result.Cost = cost
 	}
 	return result, nil
+}
+
+// call makes a call, once the number of shards is known to be right.
+func call[T any](ctx context.Context, l *Limiter, op *script.Op[T], slot *script.Slot, args ...script.Arg) (T, error) {
+	if err := l.shards.Before(ctx, op.Name(), args...); err != nil {
+		return *new(T), err
+	}
+	return op.Do(ctx, slot, args...)
 }
 
 // withPlan calls do with a cost and the rules, as the scripts take them.

@@ -133,7 +133,7 @@ func TestLostTTLsAreRepaired(t *testing.T) {
 		for name, policy := range hourly(1) {
 			l := newLimiter(t, env, name, policy)
 			allowN(t, l, "k", 1)
-			for _, key := range env.Client.Keys(t.Context(), "*{"+name+"}*").Val() {
+			for _, key := range env.Client.Keys(t.Context(), "*{"+name+"}:use:*").Val() {
 				require.True(t, env.Client.Persist(t.Context(), key).Val())
 			}
 			assert.False(t, allowN(t, l, "k", 1).Allowed)

@@ -32,13 +32,14 @@ type rule struct {
 	id    string // of the counter: the algorithm's letter and the period
 	limit int
 	rate  int
-	unit  period.Unit // and zone, for a calendar quota
+	per   time.Duration // 0 for a quota
+	unit  period.Unit   // and zone, for a calendar quota
 	zone  *time.Location
 }
 
 func newPolicy(letter string, per time.Duration, limit, rate int, checks ...script.Arg) Policy {
 	micros := script.Duration("per", per, time.Millisecond)
-	return Policy{[]rule{{id: letter + micros.Value(), limit: limit, rate: rate}}, script.Pack(append(checks, micros)...)}
+	return Policy{[]rule{{id: letter + micros.Value(), limit: limit, rate: rate, per: per}}, script.Pack(append(checks, micros)...)}
 }
 
 func amount(field string, n int) script.Arg { return script.Range(field, int64(n), 1, maxLimit) }
@@ -125,6 +126,23 @@ func (p Policy) text(now time.Time) string {
 		}
 	}
 	return text.String()
+}
+
+// memory returns how long a charge matters, taking a month for Ever.
+func (p Policy) memory() (longest time.Duration) {
+	for _, r := range p.rules {
+		lasts := r.per
+		switch {
+		case r.rate > 0:
+			lasts = time.Duration(float64(r.per) * float64(r.limit) / float64(r.rate))
+		case r.unit == period.Day:
+			lasts = 25 * time.Hour
+		case r.per == 0 && r.id != unlimited:
+			lasts = 31 * 24 * time.Hour
+		}
+		longest = max(longest, lasts)
+	}
+	return longest
 }
 
 // capacity returns the largest cost that can ever be allowed.

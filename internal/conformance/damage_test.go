@@ -73,7 +73,6 @@ func damages(fixture []command, schema *keys.Schema) (list []damage) {
 var (
 	itemNames  = regexp.MustCompile(`ann|bob|cyd|dan`)
 	itemKey    = regexp.MustCompile(`<(key|tenant|id|hash|number|member|item|wall|author|user|batch|code)>`)
-	inSteps    = regexp.MustCompile(`^(Drain|DeleteJobs|DeleteWall|Refund)`)
 	clearError = regexp.MustCompile(`^[a-z]+: \w+.*(corrupt|WRONGTYPE)`)
 )
 
@@ -90,7 +89,7 @@ func TestDamageGivesClearErrorsAndSparesOtherItems(t *testing.T) {
 					changed := changes(t, env)
 					result := step.do(ctx)
 					cancel()
-					if result.err != nil && !errors.Is(result.err, redkit.ErrOutcomeUnknown) && !inSteps.MatchString(step.name) {
+					if result.err != nil && !errors.Is(result.err, redkit.ErrOutcomeUnknown) && env.Scripts()-before == 1 {
 						assert.Equal(t, changed, changes(t, env), "%s: %s %s changed data, and said: %v", d.name, step.item, step.name, result)
 					}
 					switch err := result.err; {

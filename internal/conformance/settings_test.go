@@ -16,6 +16,7 @@ import (
 	"github.com/redkit/redkit/queue"
 	"github.com/redkit/redkit/routing"
 	"github.com/redkit/redkit/routing/shorturl"
+	"github.com/redkit/redkit/throttle"
 )
 
 // assertRefused checks that each error is a conflict that names both values.
@@ -144,5 +145,30 @@ func TestShortLinksRefuseAnotherZone(t *testing.T) {
 		assertRefused(t, "Tokyo", "UTC", failure(utc.Visit(ctx, code)), failure(utc.Daily(ctx, code, 1)))
 		require.NoError(t, utc.Delete(ctx, code))
 		assert.Empty(t, env.Keys())
+	})
+}
+
+func TestLimitersAndLocksRefuseOtherShards(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		ctx := t.Context()
+		limiter := func(shards int) *throttle.Limiter {
+			return must(throttle.New(env.Client, "api", throttle.FixedWindow(1, time.Hour), &throttle.Options{Namespace: env.Namespace, Shards: shards}))
+		}
+		lock := func(shards int) *throttle.Concurrency {
+			return must(throttle.NewConcurrency(env.Client, "cron", 1, &throttle.ConcurrencyOptions{Namespace: env.Namespace, Shards: shards, Lease: time.Hour}))
+		}
+		for _, shards := range [][2]int{{1, 4}, {4, 1}} {
+			charge, lease := must(limiter(shards[0]).Allow(ctx, "ann")), must(lock(shards[0]).Wait(ctx, "ann"))
+			env.Advance(time.Hour - time.Second)
+			l, c := limiter(shards[1]), lock(shards[1])
+			for i := range 8 {
+				key := strconv.Itoa(i)
+				_, _, acquired := c.Acquire(ctx, key)
+				assertRefused(t, "Shards is "+strconv.Itoa(shards[0]), strconv.Itoa(shards[1]), acquired, failure(c.Wait(ctx, key)),
+					failure(l.Allow(ctx, key)), failure(l.Peek(ctx, key)), l.Block(ctx, key, time.Hour), l.Reset(ctx, key), l.Refund(ctx, key, charge, 1))
+			}
+			require.NoError(t, lease.Release())
+			env.Advance(5 * time.Minute) // the number goes with the data
+		}
 	})
 }

@@ -50,17 +50,23 @@ func (in Instance) CheckShards(dataLasts time.Duration) *ShardCheck {
 // Before returns nil if the named operation may go ahead with args. It waits for
 // Redis only in a process that is new or has been idle.
 func (c *ShardCheck) Before(ctx context.Context, op string, args ...script.Arg) error {
-	now, recheckAt := int64(time.Since(c.start)), c.recheckAt.Load()
-	if now >= c.trustUntil.Load() {
-		if err := script.Check(op, args...); err != nil {
-			return err
-		}
-		return c.ask(ctx, op)
+	if now := int64(time.Since(c.start)); now < c.trustUntil.Load() {
+		c.keep(now)
+		return nil
 	}
-	if now >= recheckAt && c.recheckAt.CompareAndSwap(recheckAt, now+int64(recheckAfter)) {
+	if err := script.Check(op, args...); err != nil {
+		return err
+	}
+	return c.ask(ctx, op)
+}
+
+// Keep keeps the number stored, for data that lasts longer without a call of Before.
+func (c *ShardCheck) Keep() { c.keep(int64(time.Since(c.start))) }
+
+func (c *ShardCheck) keep(now int64) {
+	if at := c.recheckAt.Load(); now >= at && c.recheckAt.CompareAndSwap(at, now+int64(recheckAfter)) {
 		go c.recheck()
 	}
-	return nil
 }
 
 func (c *ShardCheck) ask(ctx context.Context, op string) error {
@@ -79,7 +85,7 @@ func (c *ShardCheck) recheck() {
 	switch err := c.ask(ctx, ""); {
 	case errors.Is(err, redkit.ErrConflict):
 		c.trustUntil.Store(0)
-	case err != nil:
+	case err != nil && c.trustUntil.Load() != 0:
 		// While the first shard is down, no process can store another number.
 		c.trustUntil.Store(int64(time.Since(c.start) + trustFor))
 	}

@@ -5,7 +5,9 @@ package testenv
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -117,8 +119,9 @@ func (e *Env) Proxied() (redis.UniversalClient, *Proxy) {
 // of the schemas given here.
 func (e *Env) Audit(schema *keys.Schema) { e.schemas = append(e.schemas, schema) }
 
-// Keys returns every key on the server. A real server's TTLs do not follow the
-// test's clock, so its timed keys stay after Advance.
+// Keys returns every key on the server, but for the stored numbers of shards, which
+// any call leaves. A real server's TTLs do not follow the test's clock, so its timed
+// keys stay after Advance.
 func (e *Env) Keys() []string {
 	e.t.Helper()
 	all := []string{}
@@ -127,7 +130,7 @@ func (e *Env) Keys() []string {
 		require.NoError(e.t, err)
 		all = append(all, some...)
 	}
-	return all
+	return slices.DeleteFunc(all, func(key string) bool { return strings.HasSuffix(key, ":settings:shards") })
 }
 
 // Admin runs a command on every master, with all permissions.

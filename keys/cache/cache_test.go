@@ -84,7 +84,7 @@ func TestGetManyLoadsWhatIsMissing(t *testing.T) {
 		}
 		assert.Len(t, slots, 3)
 		require.NoError(t, c.Invalidate(t.Context(), append(ids, "gone")...))
-		assert.Equal(t, []string{"test:~cache:entries:{c}:settings:shards"}, env.Keys())
+		assert.Empty(t, env.Keys())
 	})
 }
 
