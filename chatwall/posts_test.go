@@ -189,11 +189,11 @@ func TestDeleteWallHidesFirstAndResumes(t *testing.T) {
 		ctx, crash := context.WithCancel(t.Context())
 		defer crash()
 		client, steps := env.Connect(&redis.Options{Addr: env.Addr}), new(atomic.Int64)
-		client.AddHook(hook{func(string) {
+		client.AddHook(hook(func(string) {
 			if steps.Add(1) == 2 {
 				crash()
 			}
-		}})
+		}))
 		require.ErrorIs(t, open(t, env, client, chatwall.Options{}).DeleteWall(ctx, "lobby"), context.Canceled)
 		assert.Greater(t, storedRecords(t, env), 200)
 		assert.Empty(t, s.posts("lobby"))

@@ -85,22 +85,8 @@ func viewOf(posts []chatwall.Post) view {
 func (v view) posts() []chatwall.Post { return slices.SortedFunc(maps.Values(v), byID) }
 
 // hook calls after with each script that a client has run.
-type hook struct{ after func(reply string) }
-
-func (hook) DialHook(next redis.DialHook) redis.DialHook { return next }
-
-func (hook) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
-	return next
-}
-
-func (h hook) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
-	return func(ctx context.Context, cmd redis.Cmder) error {
-		err := next(ctx, cmd)
-		if err == nil && strings.HasPrefix(cmd.Name(), "eval") {
-			h.after(cmd.String())
-		}
-		return err
-	}
+func hook(after func(reply string)) redis.Hook {
+	return testenv.AfterEach(func(cmd redis.Cmder) { after(cmd.String()) })
 }
 
 func TestWatchYieldsPastAndLiveEventsAndResumes(t *testing.T) {
@@ -234,7 +220,7 @@ func TestWatchersShareOneSubscriptionAndOneRead(t *testing.T) {
 	run(t, func(t *testing.T, env *testenv.Env, writer store) {
 		var reads atomic.Int64
 		rdb := env.Connect(&redis.Options{Addr: env.Addr, PoolSize: 2})
-		rdb.AddHook(hook{func(reply string) { reads.Add(int64(strings.Count(reply, "counted"))) }})
+		rdb.AddHook(hook(func(reply string) { reads.Add(int64(strings.Count(reply, "counted"))) }))
 		s := open(t, env, rdb, chatwall.Options{})
 		_, position := s.recent("lobby")
 		start := writer.say("lobby", "start")
@@ -276,13 +262,13 @@ func TestLargeBodiesAreReadInBoundedStepsThatFitThePosition(t *testing.T) {
 		var late chatwall.Post
 		var steps atomic.Int64
 		rdb := env.Connect(&redis.Options{Addr: env.Addr})
-		rdb.AddHook(hook{func(reply string) {
+		rdb.AddHook(hook(func(reply string) {
 			assert.Less(t, len(reply), 512<<10)
 			if steps.Add(1) == 1 {
 				late = writer.say("lobby", "late")
 				assert.NoError(t, writer.Move(t.Context(), "lobby", posts[39].ID, "staff"))
 			}
-		}})
+		}))
 		s := open(t, env, rdb, chatwall.Options{})
 		got, position := s.recent("lobby")
 		assert.Equal(t, posts[:39], got)

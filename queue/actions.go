@@ -8,8 +8,8 @@ import (
 )
 
 var (
-	act    = script.Write("", lua("job", "locate", "dead", "act"), (*script.Reply).None)
-	actAll = script.Write("", lua("job", "dead", "act_all"), readActed)
+	act    = script.Write("", lua("act"), (*script.Reply).None)
+	actAll = script.Write("", lua("act_all"), readActed)
 )
 
 func (q *Queue) act(ctx context.Context, op, action, id string) error {

@@ -8,7 +8,7 @@ import (
 	"github.com/redkit/redkit/internal/script"
 )
 
-var enqueueAll = enqueue.Named("queue: EnqueueAll")
+const enqueueAll = "queue: EnqueueAll"
 
 // A Draft is one job for [Kind.EnqueueAll].
 type Draft[T any] struct {
@@ -23,7 +23,7 @@ type Draft[T any] struct {
 // added, or, if the error wraps redkit.ErrOutcomeUnknown, may have been.
 func (k Kind[T]) EnqueueAll(ctx context.Context, q *Queue, drafts []Draft[T]) (results []Enqueued, err error) {
 	results, replicas := make([]Enqueued, len(drafts)), 0
-	calls, places := make([][][]script.Arg, len(q.shards)), make([][]int, len(q.shards))
+	jobs, places, plain := make([]draft, len(drafts)), make([][]int, len(q.shards)), true
 	for i, job := range drafts {
 		t, report := k.announce(ctx, q, k.defaults.with(job.Options))
 		if report != nil {
@@ -36,26 +36,30 @@ func (k Kind[T]) EnqueueAll(ctx context.Context, q *Queue, drafts []Draft[T]) (r
 			}()
 		}
 		d := k.draft(q, encode(job.Args, q.maxPayload), t)
-		replicas = max(replicas, d.replicas)
+		jobs[i], replicas, plain = d, max(replicas, d.replicas), plain && d.isPlain()
 		if d.body.Refused() {
-			return results, script.Check(fmt.Sprintf("%s: draft %d", enqueueAll.Name(), i), d.body)
+			return results, script.Check(fmt.Sprintf("%s: draft %d", enqueueAll, i), d.body)
 		}
 		shard := q.shardOf(d.route)
-		calls[shard] = append(calls[shard], []script.Arg{d.id(shard), d.lane, d.terms, d.body})
 		places[shard] = append(places[shard], i)
 	}
 	return results, errors.Join(q.everyShard(func(shard int) error {
-		if len(calls[shard]) == 0 {
+		if len(places[shard]) == 0 {
 			return nil
 		}
+		ids, rows := make([]script.Arg, len(places[shard])), make([][]script.Arg, len(places[shard]))
+		for n, i := range places[shard] {
+			jobs[i].replicas, ids[n] = replicas, jobs[i].id(shard)
+			rows[n] = jobs[i].args(ids[n], plain)
+		}
 		var outcomes []script.Outcome[Enqueued]
-		err := q.checkPlace(ctx, shard, enqueueAll.Name())
+		err := q.checkPlace(ctx, shard, enqueueAll)
 		if err == nil {
-			outcomes, err = enqueueAll.DoAll(ctx, q.writeTo(shard, replicas), calls[shard])
+			outcomes, err = scriptFor(plain).Named(enqueueAll).DoAll(ctx, q.writeTo(shard, replicas), rows)
 		}
 		for i, o := range outcomes {
 			if o.Err == nil {
-				results[places[shard][i]] = o.Value.or(calls[shard][i][0])
+				results[places[shard][i]] = o.Value.or(ids[i])
 			}
 		}
 		if err != nil {

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	getJob   = script.Read("queue: Get", lua("job", "locate", "get"), readLocated)
+	getJob   = script.Read("queue: Get", lua("get"), readLocated)
 	listJobs = script.Read("queue: List", lua("list"), readListed)
 )
 

@@ -60,10 +60,10 @@ type record struct {
 	Job[[]byte]
 	lost            int
 	expiry, timeout time.Duration
-	keys            string // hashed, as release in lua/job.lua reads them
+	keys            string // hashed, as parseHolds in lua/lib/encodings.lua reads them
 }
 
-// readRecord decodes what admit in lua/admit.lua stored.
+// readRecord decodes what admit in lua/lib/admit.lua stored.
 func readRecord(id, stored string) (record, error) {
 	r := script.Unpack(stored)
 	var j record

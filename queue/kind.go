@@ -14,7 +14,10 @@ import (
 	"github.com/redkit/redkit/internal/script"
 )
 
-var enqueue = script.Write("queue: Enqueue", lua("admit", "enqueue"), readEnqueued)
+var (
+	enqueue = script.Write("queue: Enqueue", lua("enqueue"), readEnqueued)
+	admit   = script.Write("queue: Enqueue", lua("admit"), readEnqueued)
+)
 
 // A Kind is a type of job, with arguments of type T. Producers and workers share
 // one, usually as a package variable.
@@ -95,7 +98,7 @@ func (q *Queue) add(ctx context.Context, d draft) (Enqueued, error) {
 		var got Enqueued
 		err := q.checkPlace(ctx, shard, enqueue.Name(), d.body)
 		if err == nil {
-			got, err = enqueue.Do(ctx, q.writeTo(shard, d.replicas), id, d.lane, d.terms, d.body)
+			got, err = scriptFor(d.isPlain()).Do(ctx, q.writeTo(shard, d.replicas), d.args(id, d.isPlain())...)
 		}
 		if err == nil {
 			return got.or(id), nil
@@ -114,19 +117,52 @@ func (e Enqueued) or(id script.Arg) Enqueued {
 	return e
 }
 
-// A draft is a job on its way to admit in lua/admit.lua.
+// A draft is a job on its way to Redis.
 type draft struct {
-	route             string // what picks its shard, or "" if any will do
-	replicas          int
-	lane, terms, body script.Arg
+	route    string // what picks its shard, or "" if any will do
+	replicas int
+
+	lane, at             string
+	delay                time.Duration
+	uniqueHash, onceHash string
+	keepOnce, body       script.Arg
 }
 
 func (d draft) id(shard int) script.Arg { return script.Raw(newID(shard, len(d.body.Value()))) }
 
+// isPlain reports whether the job is due at once and has no keys, as most are.
+// Such jobs have a leaner script.
+func (d draft) isPlain() bool {
+	return d.at == "" && d.delay == 0 && d.uniqueHash == "" && d.onceHash == ""
+}
+
+func scriptFor(plain bool) *script.Op[Enqueued] {
+	if plain {
+		return enqueue
+	}
+	return admit
+}
+
+// args returns a call of scriptFor(plain).
+func (d draft) args(id script.Arg, plain bool) []script.Arg {
+	if plain {
+		priority, tenant := d.lane[:1], d.lane[1:]
+		return []script.Arg{id, script.Raw(tenant), script.Raw(priority), d.body}
+	}
+	return append([]script.Arg{script.Bool(d.replicas > 0)}, d.admitArgs(id)...)
+}
+
+// admitArgs returns what admit in lua/lib/admit.lua takes.
+func (d draft) admitArgs(id script.Arg) []script.Arg {
+	return []script.Arg{
+		id, script.Raw(d.lane), script.Raw(d.at), micros(d.delay), script.Raw(d.uniqueHash), script.Raw(d.onceHash), d.keepOnce, d.body,
+	}
+}
+
 func (k Kind[T]) draft(q *Queue, payload script.Arg, t terms) draft {
-	var held string
+	uniqueHash, onceHash, held := k.hash('u', t.tenant, t.unique), k.hash('i', t.tenant, t.once), ""
 	if t.unique != "" || t.once != "" {
-		held = k.hash('u', t.tenant, t.unique) + "," + k.hash('i', t.tenant, t.once) + "," + q.keepOnce.Value()
+		held = uniqueHash + "," + onceHash + "," + q.keepOnce.Value()
 	}
 	lane := lane(t.priority, t.tenant)
 	if t.jitter > 0 {
@@ -140,8 +176,8 @@ func (k Kind[T]) draft(q *Queue, payload script.Arg, t terms) draft {
 	d := draft{
 		replicas: t.replicas,
 		route:    cmp.Or(t.tenant, t.unique, t.once),
-		lane:     script.Raw(lane),
-		terms:    script.Raw(cmp.Or(t.at, "0") + " " + micros(t.delay).Value() + " " + held),
+		lane:     lane, at: t.at, delay: min(t.delay, script.MaxDuration),
+		uniqueHash: uniqueHash, onceHash: onceHash, keepOnce: q.keepOnce,
 		body: script.Pack(micros(t.expiry), script.Raw(lane), script.Raw(held), k.checkedName(), script.Int(t.attempts),
 			micros(t.timeout), script.Pairs("the metadata", t.meta, script.MaxBody), payload),
 	}

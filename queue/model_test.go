@@ -524,20 +524,4 @@ func TestAStopDuringTheFirstCallStrandsNoJob(t *testing.T) {
 }
 
 // afterScript is a client's hook that is called after each script that succeeds.
-type afterScript func()
-
-func (afterScript) DialHook(next redis.DialHook) redis.DialHook { return next }
-
-func (afterScript) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
-	return next
-}
-
-func (h afterScript) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
-	return func(ctx context.Context, cmd redis.Cmder) error {
-		err := next(ctx, cmd)
-		if err == nil && strings.HasPrefix(cmd.Name(), "eval") {
-			h()
-		}
-		return err
-	}
-}
+func afterScript(call func()) redis.Hook { return testenv.AfterEach(func(redis.Cmder) { call() }) }

@@ -9,7 +9,7 @@ import (
 	"github.com/redkit/redkit/internal/script"
 )
 
-var tick = script.Write("periodic job", lua("admit", "tick"), readTicked)
+var tick = script.Write("periodic job", lua("tick"), readTicked)
 
 type ticked struct {
 	stored time.Time
@@ -103,7 +103,7 @@ func (s *session) fire(ctx context.Context, e *entry, now time.Time) error {
 	pending, known := s.ticks[e]
 	if !known {
 		// The stored tick is past if it was missed. It may be another schedule's.
-		got, err := on(ctx, s.q, s.shard, tick, script.Raw(e.key), none, none, none, none, none, none)
+		got, err := s.callTick(ctx, e, none, none, draft{}.admitArgs(none))
 		if err != nil {
 			return err
 		}
@@ -118,7 +118,7 @@ func (s *session) fire(ctx context.Context, e *entry, now time.Time) error {
 		d, report = e.draft(ctx, latest)
 		at, id, pending = script.Time("", latest), d.id(s.shard), e.schedule.next(latest)
 	}
-	got, err := on(ctx, s.q, s.shard, tick, script.Raw(e.key), script.Time("", pending), at, id, d.lane, d.terms, d.body)
+	got, err := s.callTick(ctx, e, script.Time("", pending), at, d.admitArgs(id))
 	if report != nil {
 		s.guarded("OnEnqueue", func() { report(got.result(id, err), err) })
 	}
@@ -127,4 +127,8 @@ func (s *session) fire(ctx context.Context, e *entry, now time.Time) error {
 		s.recheck.Store(true) // so that the next call describes the entry
 	}
 	return err
+}
+
+func (s *session) callTick(ctx context.Context, e *entry, next, at script.Arg, job []script.Arg) (ticked, error) {
+	return on(ctx, s.q, s.shard, tick, append([]script.Arg{script.Raw(e.key), next, at}, job...)...)
 }

@@ -18,7 +18,7 @@ import (
 //go:embed lua
 var files embed.FS
 
-func lua(names ...string) string { return script.Idempotency + script.Files(files, "queue")(names...) }
+var lua = script.Lua(files)
 
 var queues = instance.Declare("queue: New", "queue",
 	keys.Layout{Template: "jobs", Type: keys.Hash,
@@ -81,13 +81,13 @@ type Options struct {
 
 // A Queue holds jobs. A [Kind] adds them, and a [Worker] runs them.
 type Queue struct {
-	name       string
-	onEnqueue  func(context.Context, *Outgoing) func(Enqueued, error)
-	in         instance.Instance
-	shards     []shard
-	nextShard  atomic.Uint32
-	maxPayload int
-	keepOnce   script.Arg
+	name               string
+	onEnqueue          func(context.Context, *Outgoing) func(Enqueued, error)
+	in                 instance.Instance
+	shards             []shard
+	nextShard          atomic.Uint32
+	maxPayload         int
+	keepOnce, keepDead script.Arg
 }
 
 // New returns the queue with this name.
@@ -114,12 +114,12 @@ func open(servers []redis.UniversalClient, name string, opts Options) (*Queue, e
 		name: name, onEnqueue: opts.OnEnqueue,
 		maxPayload: cmp.Or(opts.MaxPayload, 1<<20),
 		keepOnce:   script.Duration("IdempotencyWindow", cmp.Or(opts.IdempotencyWindow, 24*time.Hour), time.Millisecond),
+		keepDead:   script.Duration("KeepDead", opts.KeepDead, 0),
 	}
-	keepDead := script.Duration("KeepDead", opts.KeepDead, 0)
 	for _, rdb := range servers {
 		in, err := queues.Open(instance.Config{
 			Client: rdb, Name: name, Namespace: opts.Namespace, Shards: opts.Shards,
-			Checks: []script.Arg{script.Range("MaxPayload", opts.MaxPayload, 0, 64<<20), q.keepOnce, keepDead},
+			Checks: []script.Arg{script.Range("MaxPayload", opts.MaxPayload, 0, 64<<20), q.keepOnce, q.keepDead},
 		})
 		if err != nil {
 			return nil, err
@@ -132,8 +132,7 @@ func open(servers []redis.UniversalClient, name string, opts Options) (*Queue, e
 		if len(servers) > 1 {
 			place += " of separate servers"
 		}
-		q.in.Slots[i] = script.NewSlot(slot.Client(), slot.Prefix(), script.Raw(place), keepDead, script.Bool(false))
-		q.shards[i].waiting = script.NewSlot(slot.Client(), slot.Prefix(), script.Raw(place), keepDead, script.Bool(true))
+		q.in.Slots[i] = script.NewSlot(slot.Client(), slot.Prefix(), script.Raw(place))
 	}
 	return q, nil
 }

@@ -19,9 +19,8 @@ var place = script.Write("checking the shard", lua("place"), (*script.Reply).Boo
 
 // A shard is what this process knows of one.
 type shard struct {
-	waiting *script.Slot // for enqueues that wait for replicas
-	placed  atomic.Bool
-	failed  atomic.Pointer[time.Time]
+	placed atomic.Bool
+	failed atomic.Pointer[time.Time]
 }
 
 // shardOf returns the shard of a tenant or key, or for "" the next in turn.
@@ -44,7 +43,7 @@ func (q *Queue) writeTo(shard, replicas int) *script.Slot {
 	if replicas == 0 {
 		return q.in.Slots[shard]
 	}
-	return q.shards[shard].waiting.Replicated(replicas)
+	return q.in.Slots[shard].Replicated(replicas)
 }
 
 // avoid notes that a write to a shard failed, and reports whether it is safe and

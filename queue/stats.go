@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	stats       = script.Read("queue: Stats", lua("eviction", "stats"), readStats)
+	stats       = script.Read("queue: Stats", lua("stats"), readStats)
 	oldest      = script.Read("queue: OldestReady", lua("oldest"), readOldest)
 	tenantStats = script.Read("queue: Tenants", lua("tenants"), script.All(readTenantStats))
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/redkit/redkit/internal/script"
 )
 
-var syncOp = script.Write("sync", lua("job", "settle", "claim", "trash", "eviction", "sync"), readSync)
+var syncOp = script.Write("sync", lua("sync"), readSync)
 
 // errUnanswered ends a stopping session that has nothing to hand back and no
 // sign that Redis would answer.
@@ -89,13 +89,13 @@ func (s *session) send(stop context.Context, c *syncCall) (syncReply, error) {
 		if t.fate == done {
 			lines.WriteString(t.ID + " " + t.claim + " " + t.keys + "\n")
 		} else {
-			others = append(others, t.args()...)
+			others = append(others, script.Pack(t.args()...))
 		}
 	}
 	s.calls++
 	c.sent = time.Now()
 	got, err := on(ctx, s.q, s.shard, syncOp, script.Raw(s.id), script.Int(s.calls), micros(s.opts.Lease),
-		script.Int(c.want), script.Raw(flags), script.Raw(lines.String()), script.Pack(others...), about)
+		script.Int(c.want), script.Raw(flags), script.Raw(lines.String()), script.Pack(others...), about, s.q.keepDead)
 	if err == nil && !closed(s.stop) {
 		got.wait = s.tick(ctx, got.now, got.wait)
 	}

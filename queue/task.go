@@ -21,7 +21,7 @@ var (
 )
 
 const (
-	suspectAfter = 2 // lost leases; claim in lua/claim.lua agrees
+	suspectAfter = 2 // lost leases; claim in lua/lib/claim.lua agrees
 	maxLost      = 5
 	maxError     = 4 << 10
 	unknownDelay = 10 * time.Second
@@ -57,7 +57,7 @@ func (snooze) Is(target error) bool { return target == ErrSnoozed }
 // no attempt used.
 func Snooze(d time.Duration) error { return snooze(d) }
 
-// A fate is where a job goes next. See putBack in lua/settle.lua.
+// A fate is where a job goes next. See putBack in lua/lib/held.lua.
 type fate string
 
 const (
@@ -142,7 +142,7 @@ func (t *task) judge(ctx context.Context, w *Worker, err error) outcome {
 	return outcome{retry, delay, t.Attempt, err}
 }
 
-// args returns what finishOthers in lua/settle.lua reads.
+// args returns what finishOthers in lua/lib/held.lua reads.
 func (t *task) args() []script.Arg {
 	message := ""
 	if t.err != nil {

@@ -13,11 +13,11 @@ import (
 )
 
 var (
-	configure = script.Write("", lua("job", "configure"), (*script.Reply).None)
-	running   = script.Write("queue: WaitIdle", lua("job", "settle", "running"), (*script.Reply).Int)
-	clearJobs = script.Write("queue: DeleteJobs", lua("job", "trash", "clear"), readCleared)
-	interrupt = script.Write("queue: DeleteJobs", lua("job", "interrupt"), readInterrupted)
-	sweep     = script.Write("queue: DeleteJobs", lua("job", "trash", "sweep"), (*script.Reply).Bool)
+	configure = script.Write("", lua("configure"), (*script.Reply).None)
+	running   = script.Write("queue: WaitIdle", lua("running"), (*script.Reply).Int)
+	clearJobs = script.Write("queue: DeleteJobs", lua("clear"), readCleared)
+	interrupt = script.Write("queue: DeleteJobs", lua("interrupt"), readInterrupted)
+	sweep     = script.Write("queue: DeleteJobs", lua("sweep"), (*script.Reply).Bool)
 )
 
 // A scope is what a setting applies to: a tenant, or the whole queue.

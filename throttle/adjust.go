@@ -24,9 +24,7 @@ func (l *Limiter) Refund(ctx context.Context, key string, r Result, n int) error
 	if err := script.Check("throttle: Refund", name, script.Range("n", n, 0, r.Cost)); err != nil || n == 0 {
 		return err
 	}
-	_, err := withPlan(l, n, func(plan script.Arg) (struct{}, error) {
-		return call(ctx, l, refund, slot, name, plan, script.Int(r.At.UnixMicro()))
-	})
+	_, err := underRules(ctx, l, refund, slot, name, l.cost(n), script.Int(r.At.UnixMicro()))
 	return err
 }
 
@@ -34,14 +32,21 @@ func (l *Limiter) Refund(ctx context.Context, key string, r Result, n int) error
 // block: Reset lifts one. A block ends at a time on Redis's clock, so a step back
 // of that clock lengthens it.
 func (l *Limiter) Block(ctx context.Context, key string, d time.Duration) error {
-	slot, name := l.record(key)
-	_, err := call(ctx, l, block, slot, name, script.Duration("d", d, time.Microsecond))
-	return err
+	return l.adjust(ctx, block, key, script.Duration("d", d, time.Microsecond))
 }
 
 // Reset forgets all that key has used, under every policy, and lifts its block.
 func (l *Limiter) Reset(ctx context.Context, key string) error {
+	return l.adjust(ctx, reset, key)
+}
+
+// adjust changes the record of key, whatever the policy.
+func (l *Limiter) adjust(ctx context.Context, op *script.Op[struct{}], key string, args ...script.Arg) error {
 	slot, name := l.record(key)
-	_, err := call(ctx, l, reset, slot, name)
+	args = append([]script.Arg{name}, args...)
+	if err := l.shards.Before(ctx, op.Name(), args...); err != nil {
+		return err
+	}
+	_, err := op.Do(ctx, slot, args...)
 	return err
 }

@@ -24,13 +24,10 @@ const (
 )
 
 var (
-	placesLua    = script.Files(files, "places")
-	acquirePlace = script.Write("throttle: Acquire", placesLua("acquire"), (*script.Reply).Bool)
+	acquirePlace = script.Write("throttle: Acquire", lua("acquire"), (*script.Reply).Bool)
 	awaitPlace   = acquirePlace.Named("throttle: Wait")
-
-	// These two write, but are safe to repeat, so they are retried as reads are.
-	renewPlace   = script.Read("renewal", placesLua("renew"), (*script.Reply).Bool)
-	releasePlace = script.Read("throttle: Release", placesLua("release"), (*script.Reply).None)
+	renewPlace   = script.Repeatable("renewal", lua("renew"), (*script.Reply).Bool)
+	releasePlace = script.Repeatable("throttle: Release", lua("release"), (*script.Reply).None)
 )
 
 var concurrencies = instance.Declare("throttle: NewConcurrency", "concurrency",

@@ -220,22 +220,12 @@ func TestPlaceWhoseReplyIsLostIsHandedBack(t *testing.T) {
 }
 
 // afterGrant runs a function between a write's reply and its delivery.
-type afterGrant func()
-
-func (afterGrant) DialHook(next redis.DialHook) redis.DialHook { return next }
-
-func (afterGrant) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
-	return next
-}
-
-func (f afterGrant) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
-	return func(ctx context.Context, cmd redis.Cmder) error {
-		err := next(ctx, cmd)
-		if err == nil && cmd.NoRetry() {
+func afterGrant(f func()) redis.Hook {
+	return testenv.AfterEach(func(cmd redis.Cmder) {
+		if cmd.NoRetry() {
 			f()
 		}
-		return err
-	}
+	})
 }
 
 func TestPlaceWhoseCallerLeftIsHandedBack(t *testing.T) {

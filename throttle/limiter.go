@@ -3,7 +3,6 @@ package throttle
 import (
 	"context"
 	"embed"
-	"strconv"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -18,10 +17,10 @@ import (
 var files embed.FS
 
 var (
-	lua    = script.Files(files, "algorithms", "record", "settle")
+	lua    = script.Lua(files)
 	allow  = script.Write("throttle: Allow", lua("allow"), readResult)
 	allowN = allow.Named("throttle: AllowN")
-	peek   = script.Read("throttle: Peek", lua("peek"), readResult)
+	peek   = script.Repeatable("throttle: Peek", lua("peek"), readResult)
 )
 
 var limiters = instance.Declare("throttle: New", "throttle",
@@ -52,7 +51,7 @@ type Limiter struct {
 	policy   Policy
 	check    script.Arg
 	capacity int
-	planOne  string // a cost of 1, then the rules; empty if they depend on the date
+	rules    *script.Options // nil if they depend on the date
 }
 
 // New returns the limiter with this name. Processes that use the same name
@@ -95,15 +94,15 @@ func (l *Limiter) Peek(ctx context.Context, key string) (Result, error) {
 // view's calls return redkit.ErrInvalid.
 func (l *Limiter) With(p Policy) *Limiter {
 	view := &Limiter{in: l.in, shards: l.shards, clock: l.clock, policy: p, check: p.checked(), capacity: p.capacity()}
-	if !p.hasCalendar() {
-		view.planOne = "1" + p.text(time.Time{})
+	if !view.check.Refused() && !p.hasCalendar() {
+		view.rules = p.options(time.Time{})
 	}
 	return view
 }
 
 func (l *Limiter) decide(ctx context.Context, op *script.Op[Result], key string, cost int) (Result, error) {
 	slot, name := l.record(key)
-	result, err := withPlan(l, cost, func(plan script.Arg) (Result, error) { return call(ctx, l, op, slot, name, plan) })
+	result, err := underRules(ctx, l, op, slot, name, l.cost(cost))
 	if err != nil {
 		return Result{}, err
 	}
@@ -113,29 +112,26 @@ func (l *Limiter) decide(ctx context.Context, op *script.Op[Result], key string,
 	return result, nil
 }
 
-// call makes a call, once the number of shards is known to be right.
-func call[T any](ctx context.Context, l *Limiter, op *script.Op[T], slot *script.Slot, args ...script.Arg) (T, error) {
+// cost checks the policy, and a cost under it.
+func (l *Limiter) cost(n int) script.Arg {
+	switch {
+	case l.check.Refused():
+		return l.check
+	case n < 0 || n > l.capacity:
+		return script.Invalid("a cost of %d can never fit; it must be from 0 to %d", n, l.capacity)
+	}
+	return script.Int(n)
+}
+
+// underRules makes a call that takes the policy's rules as its options.
+func underRules[T any](ctx context.Context, l *Limiter, op *script.Op[T], slot *script.Slot, args ...script.Arg) (T, error) {
 	if err := l.shards.Before(ctx, op.Name(), args...); err != nil {
 		return *new(T), err
 	}
-	return op.Do(ctx, slot, args...)
-}
-
-// withPlan calls do with a cost and the rules, as the scripts take them.
-func withPlan[T any](l *Limiter, cost int, do func(plan script.Arg) (T, error)) (T, error) {
-	switch {
-	case l.check.Refused():
-		return do(l.check)
-	case cost < 0 || cost > l.capacity:
-		return do(script.Invalid("a cost of %d can never fit; it must be from 0 to %d", cost, l.capacity))
-	case l.planOne == "":
-		return period.Do(l.clock, func(now time.Time) (T, error) {
-			return do(script.Raw(strconv.Itoa(cost) + l.policy.text(now)))
-		})
-	case cost == 1:
-		return do(script.Raw(l.planOne))
+	if l.rules != nil {
+		return op.DoWith(ctx, slot, l.rules, args...)
 	}
-	return do(script.Raw(strconv.Itoa(cost) + l.planOne[1:]))
+	return period.Do(l.clock, func(now time.Time) (T, error) { return op.DoWith(ctx, slot, l.policy.options(now), args...) })
 }
 
 // record returns where the counters of key are. The name is joined here, where

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/redkit/redkit/internal/period"
@@ -32,14 +32,14 @@ type rule struct {
 	id    string // of the counter: the algorithm's letter and the period
 	limit int
 	rate  int
-	per   time.Duration // 0 for a quota
-	unit  period.Unit   // and zone, for a calendar quota
+	per   int64       // microseconds, or 0 for a quota
+	unit  period.Unit // and zone, for a calendar quota
 	zone  *time.Location
 }
 
 func newPolicy(letter string, per time.Duration, limit, rate int, checks ...script.Arg) Policy {
 	micros := script.Duration("per", per, time.Millisecond)
-	return Policy{[]rule{{id: letter + micros.Value(), limit: limit, rate: rate, per: per}}, script.Pack(append(checks, micros)...)}
+	return Policy{[]rule{{id: letter + micros.Value(), limit: limit, rate: rate, per: (per + time.Microsecond - 1).Microseconds()}}, script.Pack(append(checks, micros)...)}
 }
 
 func amount(field string, n int) script.Arg { return script.Range(field, int64(n), 1, maxLimit) }
@@ -109,32 +109,43 @@ func (p Policy) hasCalendar() bool {
 	return slices.ContainsFunc(p.rules, func(r rule) bool { return r.zone != nil })
 }
 
-// text returns the rules at now, as parse in lua/record.lua reads them.
-func (p Policy) text(now time.Time) string {
-	var text strings.Builder
-	seen := map[string]int{}
-	for _, r := range p.rules {
-		id := r.id
+// options returns the rules at now, for the scripts.
+func (p Policy) options(now time.Time) *script.Options {
+	texts, seen := make([]script.Arg, len(p.rules)), map[string]int{}
+	for i, r := range p.rules {
 		if seen[r.id]++; seen[r.id] > 1 {
-			id += "r" + strconv.Itoa(seen[r.id])
+			r.id += "r" + strconv.Itoa(seen[r.id])
 		}
-		if r.zone == nil {
-			fmt.Fprintf(&text, " %s,%d,%d", id, r.limit, r.rate)
-		} else {
-			start, end := period.Of(now, r.unit, r.zone)
-			fmt.Fprintf(&text, " %s,%d,%d,%d", id, r.limit, end.UnixMicro(), max(start.UnixMicro(), 0))
-		}
+		texts[i] = script.Raw(r.text(now))
 	}
-	return text.String()
+	return script.NewOptions(texts...)
+}
+
+// text returns the rule as parseRule in lua/lib/rules.lua reads it.
+func (r rule) text(now time.Time) string {
+	text := fmt.Sprint(r.id, " ", r.limit, r.per, r.rate, r.recovery())
+	if r.zone != nil {
+		start, end := period.Of(now, r.unit, r.zone)
+		text += fmt.Sprint(" ", max(start.UnixMicro(), 0), end.UnixMicro())
+	}
+	return text
+}
+
+// recovery returns the microseconds that a window or a bucket needs to recover from empty.
+func (r rule) recovery() int64 {
+	if r.rate == 0 {
+		return r.per
+	}
+	high, low := bits.Mul64(uint64(r.limit), uint64(r.per))
+	micros, rest := bits.Div64(high, low, uint64(r.rate))
+	return int64(micros + min(rest, 1))
 }
 
 // memory returns how long a charge matters, taking a month for Ever.
 func (p Policy) memory() (longest time.Duration) {
 	for _, r := range p.rules {
-		lasts := r.per
+		lasts := time.Duration(r.recovery()) * time.Microsecond
 		switch {
-		case r.rate > 0:
-			lasts = time.Duration(float64(r.per) * float64(r.limit) / float64(r.rate))
 		case r.unit == period.Day:
 			lasts = 25 * time.Hour
 		case r.per == 0 && r.id != unlimited:

@@ -46,18 +46,15 @@ type Standing struct {
 
 func readResult(r *script.Reply) Result {
 	result := Result{At: r.Clock()}
-	if !r.IsList() {
-		result.Policies = []Standing{{Remaining: r.Int(), ResetAfter: readWait(r)}}
-		return result
-	}
-	list := r.List()
-	for list.Len() > 1 {
-		s := Standing{Remaining: list.Int(), RetryAfter: readWait(&list), ResetAfter: readWait(&list)}
+	for r.Len() > 1 {
+		s := Standing{Remaining: r.Int(), RetryAfter: readWait(r), ResetAfter: readWait(r)}
 		s.Denied = s.RetryAfter > 0
 		result.Policies = append(result.Policies, s)
 	}
-	block := list.Duration()
-	result.Blocked, result.RetryAfter, result.ResetAfter = block > 0, block, block
+	if r.More() {
+		block := r.Duration()
+		result.Blocked, result.RetryAfter, result.ResetAfter = block > 0, block, block
+	}
 	return result
 }
 

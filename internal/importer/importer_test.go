@@ -1,31 +1,29 @@
 package importer_test
 
 import (
-	"context"
 	"errors"
 	"strconv"
-	"sync"
 	"testing"
 
-	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/redkit/redkit"
 	"github.com/redkit/redkit/internal/importer"
-	"github.com/redkit/redkit/internal/lostreply"
 	"github.com/redkit/redkit/internal/script"
 	"github.com/redkit/redkit/internal/testenv"
 )
 
-var put = script.Write("test: Import", `return each(function(id)
-  local stored = call('HGET', prefix .. 'items', id)
+var put = script.Write("test: Import", script.Link(`local prefix, read, write = import 'redis'
+local batch = import 'batch'
+return batch(function(id)
+  local stored = read('HGET', prefix .. 'items', id)
   if stored then
     return stored == 'mine' and 'same' or id .. ' is taken'
   end
-  call('HSET', prefix .. 'items', id, 'mine')
+  write('HSET', prefix .. 'items', id, 'mine')
   return 'added'
-end)`, (*script.Reply).Text)
+end)`), (*script.Reply).Text)
 
 func TestAnImportStopsAtABadItemAndCanBeRunAgain(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
@@ -63,32 +61,15 @@ func TestAnImportStopsAtABadItemAndCanBeRunAgain(t *testing.T) {
 	})
 }
 
-// loseSecond loses the reply to the second script that runs.
-type loseSecond struct {
-	lostreply.Hook
-	first sync.Once
-}
-
-func (h *loseSecond) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
-	return func(ctx context.Context, cmd redis.Cmder) error {
-		err := h.Hook.ProcessHook(next)(ctx, cmd)
-		if err == nil && cmd.NoRetry() {
-			h.first.Do(h.Arm)
-		}
-		return err
-	}
-}
-
-func TestARefusedItemDoesNotHideAnUnknownOutcome(t *testing.T) {
-	picky := script.Write("test: Import", `return each(function(id)
-  return id ~= '1' and 'added' or spend(1e6) or fail('INVALID', 'refused')
-end)`, (*script.Reply).Text)
+func TestAnUnknownOutcomeNamesItsItem(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
-		env.Client.AddHook(&loseSecond{})
-		_, err := importer.Run(t.Context(), picky, script.NewSlot(env.Client, env.Namespace.Tagged("t").Prefix()),
-			func(yield func(int, error) bool) { _ = yield(1, nil) && yield(2, nil) && yield(3, nil) },
+		env.LoseNextReply()
+		_, err := importer.Run(t.Context(), put, script.NewSlot(env.Client, env.Namespace.Tagged("t").Prefix()),
+			func(yield func(int, error) bool) {
+				_ = yield(1, nil) && yield(2, nil) && yield(0, errors.New("cursor closed"))
+			},
 			nil, func(i int) []script.Arg { return []script.Arg{script.Int(i)} })
-		assert.ErrorIs(t, err, redkit.ErrOutcomeUnknown)
-		assert.ErrorContains(t, err, "(item 2)")
+		assert.ErrorIs(t, err, redkit.ErrOutcomeUnknown, "the iterator's error does not hide it")
+		assert.ErrorContains(t, err, "(item 1)")
 	})
 }

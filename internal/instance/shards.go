@@ -26,7 +26,7 @@ var ShardsLayout = keys.Layout{Template: "settings:shards", Type: keys.String, E
 //go:embed lua/shards.lua
 var shardsLua string
 
-var checkShards = script.Read("", shardsLua, (*script.Reply).None)
+var checkShards = script.Repeatable("", script.Link(shardsLua), (*script.Reply).None)
 
 // A ShardCheck refuses a process that has another number of shards than the
 // others. The number is stored in the first shard, which every process has, and

@@ -2,6 +2,7 @@
 package lostreply
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -20,10 +21,7 @@ func (h *Hook) Arm() { h.armed.Store(true) }
 func (h *Hook) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 	return func(ctx context.Context, cmd redis.Cmder) error {
 		err := next(ctx, cmd)
-		if err == nil && cmd.NoRetry() && h.armed.CompareAndSwap(true, false) {
-			return fmt.Errorf("reply lost by the test: %w", io.ErrUnexpectedEOF)
-		}
-		return err
+		return cmp.Or(h.lose(cmd, err), err)
 	}
 }
 
@@ -31,6 +29,21 @@ func (h *Hook) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 func (*Hook) DialHook(next redis.DialHook) redis.DialHook { return next }
 
 // ProcessPipelineHook implements redis.Hook.
-func (*Hook) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
-	return next
+func (h *Hook) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+	return func(ctx context.Context, cmds []redis.Cmder) error {
+		err := next(ctx, cmds)
+		for _, cmd := range cmds {
+			err = cmp.Or(err, h.lose(cmd, cmd.Err()))
+		}
+		return err
+	}
+}
+
+// lose gives the error to a write that has run, if the hook is armed.
+func (h *Hook) lose(cmd redis.Cmder, err error) error {
+	if err != nil || !cmd.NoRetry() || !h.armed.CompareAndSwap(true, false) {
+		return nil
+	}
+	cmd.SetErr(fmt.Errorf("reply lost by the test: %w", io.ErrUnexpectedEOF))
+	return cmd.Err()
 }

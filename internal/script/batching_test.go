@@ -10,12 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/redkit/redkit"
-	"github.com/redkit/redkit/internal/lostreply"
 	"github.com/redkit/redkit/internal/script"
 	"github.com/redkit/redkit/internal/testenv"
 )
@@ -39,7 +37,7 @@ func TestConcurrentCallsShareScripts(t *testing.T) {
 }
 
 func TestBatchesAreBoundedInBytes(t *testing.T) {
-	size := script.Write("test: Size", `return each(function(body) return count * #body end)`, (*script.Reply).Int)
+	size := script.Write("test: Size", link(`return batch(function(body) return callCount * #body end)`), (*script.Reply).Int)
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
 		body := strings.Repeat("x", script.MaxBody)
 		for _, o := range crowd(t, size, script.NewSlot(env.Client, prefix), 64, func(int) string { return body }) {
@@ -50,13 +48,15 @@ func TestBatchesAreBoundedInBytes(t *testing.T) {
 }
 
 func TestIdenticalReadsRunOnceWithResultsOfTheirOwn(t *testing.T) {
-	echo := script.Read("test: Echo", `return each(function(word)
-  call('INCR', prefix .. 'runs')
+	echo := script.Read("test: Echo", link(`return batch(function(word)
+  write('INCR', prefix .. 'runs')
   return {word, word}
-end)`, script.All((*script.Reply).Text))
+end)`), script.All((*script.Reply).Text))
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
 		word := func(i int) string { return strconv.Itoa(i % 2) }
-		for i, o := range crowd(t, echo, script.NewSlot(env.Client, prefix), 300, word) {
+		slot := script.NewSlot(env.Client, prefix)
+		must(t, echo, slot, script.Raw("loads the script"))
+		for i, o := range crowd(t, echo, slot, 300, word) {
 			require.Equal(t, outcome[[]string]{value: []string{word(i), word(i)}}, o)
 			o.value[0] = "changed"
 		}
@@ -79,30 +79,30 @@ func TestReadAfterAWriteDoesNotJoinAnEarlierRead(t *testing.T) {
 }
 
 func TestUnservedCallsAreServedLaterExactlyOnce(t *testing.T) {
-	costly := script.Write("test: Costly", `local served = 0
-return each(function()
+	costly := script.Write("test: Costly", link(`local served = 0
+return batch(function()
   served = served + 1
   assert(served <= 10, 'the budget did not end the script')
   spend(1000)
-  return call('INCR', prefix .. 'n')
-end)`, (*script.Reply).Int)
+  return write('INCR', prefix .. 'n')
+end)`), (*script.Reply).Int)
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
 		assertCounted(t, env, crowd(t, costly, script.NewSlot(env.Client, prefix), 60, strconv.Itoa))
 	})
 }
 
 func TestOneCallsFailureIsItsOwn(t *testing.T) {
-	picky := script.Write("test: Picky", `return each(function(what)
+	picky := script.Write("test: Picky", link(`return batch(function(what)
   if what == 'hash' then
-    return call('INCR', prefix .. 'hash')
+    return write('INCR', prefix .. 'hash')
   elseif what == 'bug' then
     return what + 1
   elseif what ~= 'fine' then
     fail(string.match(what, '^(%u+) (.*)'))
   end
   spend(200)
-  return call('INCR', prefix .. 'n')
-end)`, (*script.Reply).Int)
+  return write('INCR', prefix .. 'n')
+end)`), (*script.Reply).Int)
 	for what, want := range map[string]struct {
 		is   error
 		text string
@@ -142,7 +142,7 @@ func TestOneCallsCancellationIsItsOwn(t *testing.T) {
 		slot, g := script.NewSlot(env.Client, prefix), holdRequests(t, env.Client)
 		ctx, cancel := context.WithCancel(t.Context())
 		var leaving, staying []<-chan outcome[int]
-		// These take the lanes, so that the next writes wait.
+		// These stay in flight, so that the next writes wait.
 		for range 2 {
 			staying = append(staying, start(t.Context(), incr, slot, script.Raw("first")))
 			<-g.arrived
@@ -199,8 +199,9 @@ func TestCallCancelledAfterItIsSent(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
 		slot, g := script.NewSlot(env.Client, prefix), holdReplies(t, env.Client)
 		ctx, cancel := context.WithCancel(t.Context())
-		write, read := start(ctx, incr, slot, counter), start(ctx, get, slot, counter)
+		write := start(ctx, incr, slot, counter)
 		<-g.arrived
+		read := start(ctx, get, slot, counter)
 		<-g.arrived
 		cancel()
 		err := (<-write).err
@@ -291,37 +292,30 @@ func TestDoAllSharesBatchesAndKeepsItsOrder(t *testing.T) {
 	})
 }
 
-func TestDoAllsErrorSaysThatACallMayHaveRun(t *testing.T) {
-	costly := script.Write("test: Costly", `return each(function(name)
-  spend(budget)
-  return name == '' and fail('INVALID', 'no name') or call('INCR', prefix .. name)
-end)`, (*script.Reply).Int)
+func TestDoAllStopsAfterTheRoundTripOfAFailure(t *testing.T) {
+	costly := script.Write("test: Costly", link(`return batch(function(name)
+  spend(1e6)
+  return name == '' and fail('INVALID', 'no name') or write('INCR', prefix .. name)
+end)`), (*script.Reply).Int)
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
 		slot := script.NewSlot(env.Client, prefix)
-		must(t, costly, slot, counter)
-		env.Client.AddHook(&secondLost{})
-		_, err := costly.DoAll(t.Context(), slot, [][]script.Arg{{script.Raw("")}, {counter}})
-		require.Equal(t, 2, stored(t, env.Client, "n"))
+		got, err := costly.DoAll(t.Context(), slot, [][]script.Arg{{counter}, {script.Raw("")}, {counter}})
+		assert.ErrorIs(t, err, redkit.ErrInvalid)
+		assert.Len(t, got, 2)
+		assert.Equal(t, 1, stored(t, env.Client, "n"))
+
+		env.LoseNextReply()
+		_, err = costly.DoAll(t.Context(), slot, [][]script.Arg{{counter}, {counter}})
 		assert.ErrorIs(t, err, redkit.ErrOutcomeUnknown)
 	})
 }
 
-// secondLost is a hook that loses the reply to each write but the first.
-type secondLost struct{ lostreply.Hook }
-
-func (h *secondLost) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
-	return func(ctx context.Context, cmd redis.Cmder) error {
-		defer h.Arm()
-		return h.Hook.ProcessHook(next)(ctx, cmd)
-	}
-}
-
 func TestCancelledDoAllRunsNoCallWithoutTheEarlierOnes(t *testing.T) {
-	inOrder := script.Write("test: InOrder", `return each(function(name, i)
-  if call('INCR', prefix .. name) ~= i + 1 then
-    call('INCR', prefix .. 'gaps')
+	inOrder := script.Write("test: InOrder", link(`return batch(function(name, i)
+  if write('INCR', prefix .. name) ~= i + 1 then
+    write('INCR', prefix .. 'gaps')
   end
-end)`, (*script.Reply).None)
+end)`), (*script.Reply).None)
 	t.Parallel()
 	env := testenv.Real(t)
 	slot := script.NewSlot(env.Client, prefix)

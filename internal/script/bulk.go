@@ -7,43 +7,31 @@ import (
 	"github.com/redkit/redkit"
 )
 
-// An Outcome is what one of DoAll's calls returned.
+// An Outcome is what one of DoAll's rows returned.
 type Outcome[T any] struct {
 	Value T
 	Err   error
 }
 
-// DoAll makes calls in order, a batch at a time, after checking all of them. It
-// stops after a batch in which a call fails, and returns that call's error with
-// the outcomes so far. The calls after those were not sent. If any call's outcome
-// is unknown, the error is that of the first such call.
-func (op *Op[T]) DoAll(ctx context.Context, slot *Slot, calls [][]Arg) ([]Outcome[T], error) {
-	for _, args := range calls {
+// DoAll is Do for each row of arguments, in order and many to a round trip, after
+// checking all of them. It stops after a round trip in which a row fails, and returns
+// that row's error with the outcomes so far. The rows after those did not run. If any
+// outcome is unknown, the error is that of the first such row.
+func (op *Op[T]) DoAll(ctx context.Context, slot *Slot, rows [][]Arg) ([]Outcome[T], error) {
+	for _, args := range rows {
 		if err := Check(op.name, args...); err != nil {
 			return nil, err
 		}
 	}
-	q := slot.batcher(op.program)
-	outcomes := make([]Outcome[T], 0, len(calls))
+	outcomes := make([]Outcome[T], 0, len(rows))
 	var failure error
-	for len(outcomes) < len(calls) && failure == nil {
+	for len(outcomes) < len(rows) && failure == nil {
 		if err := ctx.Err(); err != nil {
 			return outcomes, op.wrap(err)
 		}
-		b, first, n := q.joinAll(ctx, calls[len(outcomes):])
-		var sent []bool
-		if !b.wait(ctx, n) {
-			sent = q.leave(b, first, n)
-		}
-		for i := range n {
-			var o Outcome[T]
-			if sent == nil {
-				o.Value, o.Err = op.result(b, first+i)
-			} else {
-				o.Err = op.left(ctx, sent[i])
-			}
+		for _, o := range op.doSome(ctx, slot, rows[len(outcomes):]) {
 			outcomes = append(outcomes, o)
-			if failure == nil || errors.Is(o.Err, redkit.ErrOutcomeUnknown) && !errors.Is(failure, redkit.ErrOutcomeUnknown) {
+			if failure == nil || isUnknown(o.Err) && !isUnknown(failure) {
 				failure = o.Err
 			}
 		}
@@ -51,14 +39,26 @@ func (op *Op[T]) DoAll(ctx context.Context, slot *Slot, calls [][]Arg) ([]Outcom
 	return outcomes, failure
 }
 
-// joinAll adds to one batch as many of calls as fit, and returns their places.
-func (q *batcher) joinAll(ctx context.Context, calls [][]Arg) (b *batch, first, n int) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	b = q.roomFor(ctx, calls[0])
-	for first = len(b.calls); n == 0 || n < len(calls) && b.fits(calls[n]); n++ {
-		b.seat(calls[n], false)
+func isUnknown(err error) bool { return errors.Is(err, redkit.ErrOutcomeUnknown) }
+
+// doSome makes one call of the first rows, and returns the outcomes of those served.
+func (op *Op[T]) doSome(ctx context.Context, slot *Slot, rows [][]Arg) []Outcome[T] {
+	c := newCall(ctx, slot.target(op.program))
+	for c.rows = 0; c.rows < min(len(rows), maxRows) && c.bytes < maxBytes; c.rows++ {
+		c.args = append(c.args, rows[c.rows]...)
+		c.bytes += bytesIn(rows[c.rows])
 	}
-	q.dispatch()
-	return b, first, n
+	sent, err := c.run()
+	outcomes := make([]Outcome[T], c.rows)
+	if err == nil && c.err == nil {
+		outcomes = outcomes[:len(c.values)]
+	}
+	for row := range outcomes {
+		if o := &outcomes[row]; err != nil {
+			o.Err = op.left(err, sent)
+		} else {
+			o.Value, o.Err = op.result(c, row)
+		}
+	}
+	return outcomes
 }

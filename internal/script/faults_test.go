@@ -18,7 +18,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/redkit/redkit"
-	"github.com/redkit/redkit/internal/lostreply"
 	"github.com/redkit/redkit/internal/script"
 	"github.com/redkit/redkit/internal/testenv"
 )
@@ -235,7 +234,7 @@ func TestFullServerRefusesGrowthAndAllowsDraining(t *testing.T) {
 	t.Parallel()
 	env := testenv.Real(t)
 	slot := script.NewSlot(env.Client, prefix)
-	del := script.Write("test: Del", `return each(function(name) return call('DEL', prefix .. name) end)`, (*script.Reply).Int)
+	del := script.Write("test: Del", link(`return batch(function(name) return write('DEL', prefix .. name) end)`), (*script.Reply).Int)
 	must(t, incr, slot, counter)
 	require.NoError(t, env.Client.ConfigSet(t.Context(), "maxmemory", "1").Err())
 
@@ -251,9 +250,9 @@ func TestScriptsWaitOutASlotMigration(t *testing.T) {
 	t.Parallel()
 	cluster, ctx := testenv.NewCluster(t, 2), t.Context()
 	slot := script.NewSlot(cluster.Client, prefix)
-	both := script.Write("test: Both", `return each(function()
-  return {call('INCR', prefix .. 'a'), call('INCR', prefix .. 'b')}
-end)`, script.All((*script.Reply).Int))
+	both := script.Write("test: Both", link(`return batch(function()
+  return {write('INCR', prefix .. 'a'), write('INCR', prefix .. 'b')}
+end)`), script.All((*script.Reply).Int))
 	require.Equal(t, []int{1, 1}, must(t, both, slot))
 
 	from, to := cluster.Nodes[0], cluster.Nodes[1]
@@ -285,41 +284,23 @@ end)`, script.All((*script.Reply).Int))
 	assert.Equal(t, []int{3, 3}, must(t, both, slot))
 }
 
-// A panicky hook panics in each script, before or after it runs, while it is armed.
-type panicky struct {
-	lostreply.Hook
-	after bool
-	armed atomic.Bool
-}
-
-func (p *panicky) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
-	return func(ctx context.Context, cmd redis.Cmder) error {
-		if !p.armed.Load() || !strings.HasPrefix(cmd.Name(), "eval") {
-			return next(ctx, cmd)
-		}
-		if p.after {
-			_ = next(ctx, cmd)
-		}
-		panic("a bad hook")
-	}
-}
-
-func TestPanicOfAHookIsTheCallsError(t *testing.T) {
+func TestAHookThatDoesNotReturnFailsItsCalls(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
-		slot, hook := script.NewSlot(env.Client, prefix), &panicky{}
-		env.Client.AddHook(hook)
+		slot := script.NewSlot(env.Client, prefix)
 		must(t, incr, slot, counter)
-		hook.armed.Store(true)
-		for _, hook.after = range []bool{false, true} {
-			// The first caller is its own lane, and the second has a goroutine for one.
-			for _, ctx := range []context.Context{context.WithoutCancel(t.Context()), t.Context()} {
-				_, err := incr.Do(ctx, slot, counter)
-				require.ErrorContains(t, err, "a bad hook")
-				assert.Equal(t, hook.after, errors.Is(err, redkit.ErrOutcomeUnknown))
+		for _, fault := range []func(redis.Cmder){func(redis.Cmder) { panic("a bad hook") }, func(redis.Cmder) { runtime.Goexit() }} {
+			for _, hook := range []testenv.Hook{{Before: fault}, {After: fault}} {
+				rdb := env.Connect(&redis.Options{})
+				rdb.AddHook(hook)
+				faulty := script.NewSlot(rdb, prefix)
+				for range 2 {
+					_, err := incr.Do(t.Context(), faulty, counter)
+					require.ErrorContains(t, err, "hooks")
+					assert.Equal(t, hook.After != nil, errors.Is(err, redkit.ErrOutcomeUnknown))
+				}
 			}
 		}
-		assert.Equal(t, 5, env.Scripts(), "none is tried again")
-		hook.armed.Store(false)
-		assert.Equal(t, 4, must(t, incr, slot, counter))
+		assert.Equal(t, 9, env.Scripts(), "none is tried again")
+		assert.Equal(t, 6, must(t, incr, slot, counter))
 	})
 }

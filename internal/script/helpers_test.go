@@ -2,27 +2,36 @@ package script_test
 
 import (
 	"context"
-	"strings"
 	"sync"
 	"testing"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"github.com/redkit/redkit/internal/lostreply"
 	"github.com/redkit/redkit/internal/script"
+	"github.com/redkit/redkit/internal/testenv"
 )
 
 const prefix = "test:{x}:"
 
-var (
-	incr = script.Write("test: Incr", `return each(function(name)
-  return call('INCR', prefix .. name)
-end)`, (*script.Reply).Int)
+// link gives a test's script all of the shared modules.
+func link(body string) string {
+	return script.Link(`local prefix, read, write, variadic, fail = import 'redis'
+local clock, int = import 'clock'
+local batch, callCount, column, options, spend, wake = import 'batch'
+local pack, split = import 'packed'
+local recall, remember = import 'idempotency'
+` + body)
+}
 
-	get = script.Read("test: Get", `return each(function(name)
-  return call('GET', prefix .. name) or 0
-end)`, (*script.Reply).Int)
+var (
+	incr = script.Write("test: Incr", link(`return batch(function(name)
+  return write('INCR', prefix .. name)
+end)`), (*script.Reply).Int)
+
+	get = script.Read("test: Get", link(`return batch(function(name)
+  return read('GET', prefix .. name) or 0
+end)`), (*script.Reply).Int)
 
 	counter = script.Raw("n")
 )
@@ -35,10 +44,8 @@ func stored(t *testing.T, rdb redis.Cmdable, name string) int {
 	return int(n)
 }
 
-// A gate is a hook that holds script calls until it opens.
+// A gate is a hook that holds pipelines until it opens.
 type gate struct {
-	lostreply.Hook
-	holdsReplies    bool
 	arrived, passed chan struct{}
 	opened          chan struct{}
 	open            func()
@@ -49,34 +56,29 @@ func holdReplies(t *testing.T, rdb redis.UniversalClient) *gate  { return newGat
 
 func newGate(t *testing.T, rdb redis.UniversalClient, holdsReplies bool) *gate {
 	g := &gate{
-		holdsReplies: holdsReplies, opened: make(chan struct{}),
+		opened:  make(chan struct{}),
 		arrived: make(chan struct{}, 1<<16), passed: make(chan struct{}, 1<<16),
 	}
 	g.open = sync.OnceFunc(func() { close(g.opened) })
 	t.Cleanup(g.open)
-	rdb.AddHook(g)
-	return g
-}
-
-func (g *gate) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
-	hold := func() {
+	hold := func(redis.Cmder) {
 		g.arrived <- struct{}{}
 		<-g.opened
 	}
-	return func(ctx context.Context, cmd redis.Cmder) error {
-		if !strings.HasPrefix(cmd.Name(), "eval") {
-			return next(ctx, cmd)
-		}
-		if !g.holdsReplies {
-			hold()
-		}
-		err := next(ctx, cmd)
-		if g.holdsReplies && err == nil {
-			hold()
-		}
-		g.passed <- struct{}{}
-		return err
-	}
+	rdb.AddHook(testenv.Hook{
+		Before: func(cmd redis.Cmder) {
+			if !holdsReplies {
+				hold(cmd)
+			}
+		},
+		After: func(cmd redis.Cmder) {
+			if holdsReplies && cmd.Err() == nil {
+				hold(cmd)
+			}
+			g.passed <- struct{}{}
+		},
+	})
+	return g
 }
 
 type outcome[T any] struct {

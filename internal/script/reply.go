@@ -104,6 +104,9 @@ func (r *Reply) Float() float64 {
 	if n, ok := next[int64](r); ok {
 		return float64(n)
 	}
+	if f, ok := next[float64](r); ok {
+		return f
+	}
 	f, err := strconv.ParseFloat(r.Text(), 64)
 	if err != nil {
 		r.Fail(fmt.Errorf("%w: %w", errCorrupt, errors.Unwrap(err)))
@@ -148,6 +151,20 @@ func (r *Reply) List() Reply {
 		r.unexpected("a list")
 	}
 	return Reply{values: list, parent: r}
+}
+
+// Scored reads the members and scores of a plain command as one list, as Lua gets
+// them. RESP3 sends a list for each pair.
+func (r *Reply) Scored() Reply {
+	list := r.List()
+	if !list.IsList() {
+		return list
+	}
+	flat := make([]any, 0, 2*list.Len())
+	for list.More() {
+		flat = append(flat, list.List().values...)
+	}
+	return Reply{values: flat, parent: r}
 }
 
 // Record reads a packed string.

@@ -1,204 +1,233 @@
 package script
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"runtime/debug"
+	"slices"
 	"strconv"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 )
 
-const (
-	retryFor   = 3 * time.Second
-	firstPause = 4 * time.Millisecond
-	lastPause  = 200 * time.Millisecond
-)
-
-var (
-	errAbandoned = errors.New("every caller has left")
-	errPanicked  = errors.New("the Redis client or one of its hooks panicked")
-)
-
-// A request is one script call, for the calls of a batch that still need one.
+// A request is the part of a pipeline that is one script call for any number of
+// calls, or the plain commands of one call. Identical reads share their rows.
 type request struct {
-	q     *batcher
-	b     *batch
-	calls []int
+	pipeline *pipeline
+	target   *target
+	calls    []placedCall
+	rows     int
+	commands []redis.Cmder
+	written  bool
 }
 
-// MarshalBinary makes the request one of its own arguments: the number of
-// calls. go-redis asks for it as it writes the command, so a request that was
-// never asked provably did not run, whatever the error.
-func (r *request) MarshalBinary() ([]byte, error) {
-	r.q.mu.Lock()
-	defer r.q.mu.Unlock()
-	if r.b.waiters == 0 {
-		return nil, errAbandoned
+// A placedCall is a call, and the first row of the request that answers it.
+type placedCall struct {
+	*call
+	row    int
+	shared bool // with an earlier call
+}
+
+// merge groups calls into as few requests as it can, in the order of their arrival.
+func merge(calls []*call) []*request {
+	type group struct {
+		target *target
+		key    string // the packed options, or the key of a plain command
 	}
-	r.b.written = true
+	var requests []*request
+	open := map[group]*request{}
+	for _, c := range calls {
+		g := group{c.target, c.options.packed}
+		if c.commands != nil {
+			g.key = c.commands[0][1]
+		}
+		r := open[g]
+		if r == nil || c.commands != nil && !slices.EqualFunc(c.commands, r.calls[0].commands, slices.Equal) {
+			r = &request{target: c.target}
+			open[g], requests = r, append(requests, r)
+		}
+		r.add(c)
+	}
+	return requests
+}
+
+func (r *request) add(c *call) {
+	if !r.target.program.writes {
+		for _, earlier := range r.calls {
+			if slices.EqualFunc(earlier.args, c.args, func(a, b Arg) bool { return a.value == b.value }) {
+				r.calls = append(r.calls, placedCall{c, earlier.row, true})
+				return
+			}
+		}
+	}
+	r.calls = append(r.calls, placedCall{c, r.rows, false})
+	r.rows += c.rows
+}
+
+// A command is a go-redis command that the runner sends.
+type command struct {
+	*redis.Cmd
+	writes bool
+}
+
+// NoRetry keeps go-redis from sending a write again after a lost reply, as by
+// default it does.
+func (c command) NoRetry() bool { return c.writes }
+
+// FromRunner lets the project's tests tell it from their own commands.
+func (command) FromRunner() {}
+
+// encode returns the request's commands. lua/lib/batch.lua describes a script's arguments.
+func (r *request) encode(ctx context.Context, p *pipeline) []redis.Cmder {
+	r.pipeline = p
+	first, program := r.calls[0], r.target.program
+	if first.commands != nil {
+		for _, words := range first.commands {
+			r.commands = append(r.commands, words.encode(ctx))
+		}
+		return r.commands
+	}
+	slot, width := r.target.slot, len(first.args)/first.rows
+	args := append(make([]any, 0, 8+len(first.options.values)+r.rows*width), "evalsha", program.sha)
+	if slices.ContainsFunc(r.calls, func(c placedCall) bool { return c.sendSource }) {
+		args[0], args[1] = "eval", program.source
+	}
+	args = append(args, slot.keys...)
+	args = append(args, "", r, width)
+	args = append(args, first.options.values...)
+	for _, c := range r.calls {
+		for i := 0; !c.shared && i < len(c.args); i++ {
+			args = append(args, c.args[i].value)
+		}
+	}
+	cmd := redis.NewCmd(ctx, args...)
+	cmd.SetFirstKeyPos(3)
+	r.commands = []redis.Cmder{command{cmd, program.writes}}
+	return r.commands
+}
+
+// MarshalBinary makes the request one of its own arguments: the number of rows.
+// go-redis asks for it as it writes the command, so a request that was never
+// asked provably did not run, whatever the error.
+func (r *request) MarshalBinary() ([]byte, error) {
+	if err := r.pipeline.beginWrite(); err != nil {
+		return nil, err
+	}
+	if r.written {
+		// go-redis follows a redirection. It would keep that as the command's error
+		// if the next reply were lost, and the write would pass for one that never ran.
+		r.commands[0].SetErr(nil)
+	}
+	r.written = true
 	return []byte(r.String()), nil
 }
 
 // String is what a hook that logs commands shows.
-func (r *request) String() string { return strconv.Itoa(len(r.calls)) }
+func (r *request) String() string { return strconv.Itoa(r.rows) }
 
-// once is a command that go-redis does not send again after a lost reply, as
-// by default it does.
-type once struct{ *redis.Cmd }
-
-func (once) NoRetry() bool { return true }
-
-// run settles every call of b that has a caller, and reports whether the last
-// request got a reply.
-func (q *batcher) run(b *batch) (answered bool) {
-	pause := firstPause
-	for {
-		r := q.prepare(b)
-		if len(r.calls) == 0 {
-			return false
+// settle gives each call its part of the reply, or sends it again.
+func (r *request) settle() {
+	for _, c := range r.calls {
+		c.sendSource = false
+	}
+	values := make([]any, len(r.commands))
+	for i, cmder := range r.commands {
+		cmd, _ := cmder.(command)
+		if err := cmd.Err(); err != nil && !errors.Is(err, redis.Nil) {
+			r.failed(cmd, err)
+			return
 		}
-		reply, err := r.send("evalsha", q.program.sha)
-		if redis.HasErrorPrefix(err, "NOSCRIPT") {
-			if r = q.prepare(b); len(r.calls) == 0 {
-				return false
-			}
-			reply, err = r.send("eval", q.program.source)
-		}
-		if err == nil {
-			if r.settle(reply) {
-				return true
-			}
-			continue
-		}
-		if !r.failed(err) {
-			return false
-		}
-		time.Sleep(pause/2 + rand.N(pause/2))
-		pause = min(2*pause, lastPause)
+		values[i] = cmd.Val()
+	}
+	r.target.replyBytes.Store(int64(sizeOf(values) / r.rows))
+	if r.calls[0].commands == nil {
+		r.settleScript(values[0])
+		return
+	}
+	for _, c := range r.calls {
+		c.values = values
+		close(c.done)
 	}
 }
 
-func (q *batcher) prepare(b *batch) *request {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	r := &request{q: q, b: b, calls: make([]int, 0, len(b.calls))}
-	b.written = false
-	for i := range b.calls {
-		switch c := &b.calls[i]; {
-		case c.settled:
-		case c.waiters == 0:
-			c.settled, c.err = true, errAbandoned
+func (r *request) failed(cmd command, err error) {
+	mayHaveRun := r.written && (cmd.Val() != nil || !refused(err))
+	if r.calls[0].commands != nil && Lasting(err) {
+		err = fmt.Errorf("%w (in %s %s)", err, cmd.Args()[0], cmd.Args()[1])
+	}
+	for _, c := range r.calls {
+		switch {
+		case mayHaveRun && cmd.writes:
+			c.fail(unknown(err))
+		case redis.HasErrorPrefix(err, "NOSCRIPT") && cmd.Name() == "evalsha":
+			c.sendSource = true
+			c.enqueue()
 		default:
-			c.out = true
-			r.calls = append(r.calls, i)
+			c.retry(err)
 		}
-	}
-	return r
-}
-
-func (r *request) send(command, script string) (_ []any, err error) {
-	defer recoverHook(&err)
-	slot, b := r.q.slot, r.b
-	args := make([]any, 0, 8+len(slot.settings)+len(r.calls)*b.width)
-	args = append(args, command, script)
-	args = append(args, slot.keys...)
-	args = append(args, "", r, b.width)
-	args = append(args, slot.settings...)
-	for _, i := range r.calls {
-		for j := range b.width {
-			// Unlike a string, a pointer goes into an interface with no allocation.
-			args = append(args, &b.argsOf(i)[j])
-		}
-	}
-	ctx := context.WithoutCancel(b.ctx)
-	cmd := redis.NewCmd(ctx, args...)
-	cmd.SetFirstKeyPos(3)
-	var sent redis.Cmder = cmd
-	if r.q.program.writes {
-		sent = once{cmd}
-	}
-	process := slot.rdb.Process
-	if slot.replicas > 0 {
-		process = slot.processAndWait
-	}
-	if err := process(ctx, sent); err != nil {
-		// When a node does not answer a command that is sent once, go-redis keeps
-		// its map of the slots, and would miss a failover for up to a minute.
-		_, answered := errors.AsType[redis.Error](err)
-		if cluster, ok := slot.rdb.(interface{ ReloadState(context.Context) }); ok && !answered {
-			cluster.ReloadState(ctx)
-		}
-		return nil, err
-	}
-	return cmd.Slice()
-}
-
-// recoverHook turns a panic into an error, where no caller's recover would cover it.
-func recoverHook(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("%w: %v\n%s", errPanicked, cause, debug.Stack())
 	}
 }
 
-// settle hands out a reply, and reports whether it served every call.
-func (r *request) settle(values []any) bool {
-	r.q.mu.Lock()
-	defer r.q.mu.Unlock()
-	reply := Reply{values: values}
-	served := reply.Int()
-	if len(values) < 2 || served < 1 || served > len(r.calls) {
-		r.fail(r.q.program.afterSending(fmt.Errorf("unexpected reply from Redis: %d values for %d calls", len(values), len(r.calls))))
-		return true
+// settleScript reads the reply that lua/lib/batch.lua describes.
+func (r *request) settleScript(reply any) {
+	values, _ := reply.([]any)
+	served := max(len(values)-1, 0)
+	clock, errs, err := readHeader(values, r.target.program.writes)
+	if served == 0 || served > r.rows {
+		err = cmp.Or(err, r.target.program.afterSending(fmt.Errorf("unexpected reply from Redis: %d values for %d calls", served, r.rows)))
+		for _, c := range r.calls {
+			c.fail(err)
+		}
+		return
 	}
-	notes := reply.List()
-	clock, wrote, each := notes.Int64(), notes.Bool(), (len(values)-2)/served
-	for n, i := range r.calls {
-		c := &r.b.calls[i]
-		if n >= served {
-			c.out = false
+	for _, c := range r.calls {
+		end := min(c.row+c.rows, served)
+		if c.row >= end {
+			c.enqueue()
 			continue
 		}
-		c.settled, c.clock, c.values = true, clock, values[2+n*each:2+(n+1)*each]
-		if each == 1 {
-			if list, ok := c.values[0].([]any); ok {
-				c.values = list
-			}
+		c.clock, c.values = clock, values[1+c.row:1+end]
+		if errs != nil {
+			c.errs = errs[c.row:end]
 		}
+		close(c.done)
 	}
-	for notes.More() {
-		if n, message := notes.Int(), notes.Text(); n >= 1 && n <= served {
-			r.b.calls[r.calls[n-1]].err = failure(message, clock, wrote && r.q.program.writes)
-		}
-	}
-	return served == len(r.calls)
 }
 
-// failed handles a request that got no reply from the script, and reports
-// whether to try again.
-func (r *request) failed(err error) (retry bool) {
-	r.q.mu.Lock()
-	defer r.q.mu.Unlock()
-	mayHaveRun := r.b.written && !refused(err)
-	if mayHaveRun && r.q.program.writes {
-		r.fail(unknown(err))
-		return false
+// readHeader returns the clock, the failure of each row that was served if any
+// has one, and the failure of the script as a whole.
+func readHeader(values []any, writes bool) (clock int64, errs []error, whole error) {
+	reply := Reply{values: values}
+	if !reply.IsList() {
+		return reply.Int64(), nil, nil
 	}
-	for _, i := range r.calls {
-		r.b.calls[i].out = false
+	header := reply.List()
+	clock, wrote := header.Int64(), header.Bool()
+	errs = make([]error, reply.Len())
+	for header.More() {
+		row, err := header.Int(), failure(header.Text(), clock, wrote && writes)
+		if row >= 1 && row <= len(errs) {
+			errs[row-1] = err
+		} else {
+			whole = err
+		}
 	}
-	if Lasting(err) || time.Since(r.b.born) > retryFor {
-		r.fail(err)
-		return false
+	for i := range errs {
+		errs[i] = cmp.Or(errs[i], whole)
 	}
-	return true
+	return clock, errs, whole
 }
 
-func (r *request) fail(err error) {
-	for _, i := range r.calls {
-		r.b.calls[i].settled, r.b.calls[i].err = true, err
+// sizeOf returns the bytes of text in a reply.
+func sizeOf(values []any) (size int) {
+	for _, value := range values {
+		switch value := value.(type) {
+		case string:
+			size += len(value)
+		case []any:
+			size += sizeOf(value)
+		}
 	}
+	return size
 }

@@ -1,14 +1,14 @@
-// Package script runs redkit's Lua scripts. It batches concurrent calls, never
-// sends a write twice, retries what provably did not run, and returns when the
-// context ends. lua/prelude.lua describes the Lua side.
+// Package script is the runner: it takes redkit's calls to Redis. All that a client
+// has waiting for a server goes in one pipeline, where the calls to one script in one
+// slot are merged. It never sends a write twice, retries what provably did not run,
+// and returns when the context ends.
+//
+// docs/architecture.md follows a call through it, and lua/lib/batch.lua is the Lua side.
 package script
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
-	"io/fs"
-	"slices"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
@@ -16,42 +16,8 @@ import (
 	"github.com/redkit/redkit"
 )
 
-//go:embed lua/prelude.lua
-var prelude string
-
-// Idempotency is the Lua fragment that defines recall and remember.
-//
-//go:embed lua/idempotency.lua
-var Idempotency string
-
-// IDs is the Lua fragment that defines raiseIDs.
-//
-//go:embed lua/ids.lua
-var IDs string
-
-// Settings is the Lua fragment that defines agree and adopt.
-//
-//go:embed lua/settings.lua
-var Settings string
-
-// Files returns a function that joins the named files of lua/ in fsys, given
-// without their extension, after the files in common. A missing file panics.
-func Files(fsys fs.FS, common ...string) func(names ...string) string {
-	return func(names ...string) string {
-		var source strings.Builder
-		for _, name := range slices.Concat(common, names) {
-			text, err := fs.ReadFile(fsys, "lua/"+name+".lua")
-			if err != nil {
-				panic(err)
-			}
-			source.Write(text)
-		}
-		return source.String()
-	}
-}
-
 type program struct {
-	source, sha string
+	source, sha any // strings, as go-redis takes them
 	writes      bool
 }
 
@@ -61,6 +27,10 @@ func (p *program) afterSending(cause error) error {
 		return unknown(cause)
 	}
 	return cause
+}
+
+func unknown(cause error) error {
+	return fmt.Errorf("%w: %w", redkit.ErrOutcomeUnknown, cause)
 }
 
 // An Op is a script, and the way to decode its reply to one call. Every call
@@ -74,20 +44,27 @@ type Op[T any] struct {
 // Write defines an operation that is sent at most once. Its errors start with
 // name, as in "leaderboard: Incr".
 func Write[T any](name, lua string, decode func(*Reply) T) *Op[T] {
-	op := Read(name, lua, decode)
+	op := Repeatable(name, lua, decode)
 	op.program.writes = true
 	return op
 }
 
-// Read defines an operation that is safe to repeat. Identical calls in a batch
-// run once, and each caller decodes a result of its own.
+// Read defines an operation that changes nothing. It is sent again after a lost
+// reply. Identical calls in a pipeline run once, and each decodes its own result.
 func Read[T any](name, lua string, decode func(*Reply) T) *Op[T] {
-	source := prelude + lua
-	return &Op[T]{name, &program{source: source, sha: redis.NewScript(source).Hash()}, decode}
+	if !strings.Contains(lua, "function batch(") {
+		lua = prelude + lua
+	}
+	return &Op[T]{name, &program{source: lua, sha: redis.NewScript(lua).Hash()}, decode}
 }
 
-// Named returns the same operation, in the same batches, with another name in
-// its errors.
+// Repeatable defines a write that does no more the second time, and so is sent as a
+// Read is.
+func Repeatable[T any](name, lua string, decode func(*Reply) T) *Op[T] {
+	return Read(name, lua, decode)
+}
+
+// Named returns the same operation with another name in its errors.
 func (op *Op[T]) Named(name string) *Op[T] {
 	return &Op[T]{name, op.program, op.decode}
 }
@@ -97,12 +74,21 @@ func (op *Op[T]) Name() string { return op.name }
 
 // Do makes one call.
 func (op *Op[T]) Do(ctx context.Context, slot *Slot, args ...Arg) (T, error) {
-	return op.Claim(ctx, slot, nil, args...)
+	return op.do(ctx, slot, slot.options, nil, args)
+}
+
+// DoWith is Do with other options than the slot's.
+func (op *Op[T]) DoWith(ctx context.Context, slot *Slot, options *Options, args ...Arg) (T, error) {
+	return op.do(ctx, slot, options, nil, args)
 }
 
 // Claim is Do for a call that acquires something. If the call succeeds after
 // its caller has left, giveBack gets the result, on a goroutine of its own.
 func (op *Op[T]) Claim(ctx context.Context, slot *Slot, giveBack func(T), args ...Arg) (T, error) {
+	return op.do(ctx, slot, slot.options, giveBack, args)
+}
+
+func (op *Op[T]) do(ctx context.Context, slot *Slot, options *Options, giveBack func(T), args []Arg) (T, error) {
 	var zero T
 	if err := Check(op.name, args...); err != nil {
 		return zero, err
@@ -110,74 +96,62 @@ func (op *Op[T]) Claim(ctx context.Context, slot *Slot, giveBack func(T), args .
 	if err := ctx.Err(); err != nil {
 		return zero, op.wrap(err)
 	}
-	q := slot.batcher(op.program)
-	b, i := q.join(ctx, args)
-	if b.wait(ctx, 1) {
-		return op.result(b, i)
+	c := newCall(ctx, slot.target(op.program))
+	c.options, c.args, c.bytes = options, args, bytesIn(args)
+	sent, err := c.run()
+	if err == nil {
+		return op.result(c, 0)
 	}
-	sent := q.leave(b, i, 1)[0]
 	if sent && giveBack != nil {
 		go func() {
-			<-b.done
-			if late, err := op.result(b, i); err == nil {
+			<-c.done
+			if late, err := op.result(c, 0); err == nil {
 				giveBack(late)
 			}
 		}()
 	}
-	return zero, op.left(ctx, sent)
+	return zero, op.left(err, sent)
+}
+
+func bytesIn(args []Arg) (size int) {
+	for _, arg := range args {
+		size += len(arg.value)
+	}
+	return size
 }
 
 // left is the error of a caller whose context ended first.
-func (op *Op[T]) left(ctx context.Context, sent bool) error {
+func (op *Op[T]) left(cause error, sent bool) error {
 	if sent {
-		return op.wrap(op.program.afterSending(ctx.Err()))
+		cause = op.program.afterSending(cause)
 	}
-	return op.wrap(ctx.Err())
+	return op.wrap(cause)
 }
 
-func (op *Op[T]) result(b *batch, i int) (T, error) {
-	var zero T
-	c := &b.calls[i]
-	if c.err != nil {
-		return zero, op.wrap(c.err)
+// result decodes one row of a call that is done. A row that is a list reads as its items.
+func (op *Op[T]) result(c *call, row int) (T, error) {
+	err := c.err
+	if c.errs != nil {
+		err = c.errs[row]
 	}
-	reply := Reply{values: c.values, clock: c.clock}
+	if err != nil {
+		return *new(T), op.wrap(err)
+	}
+	values, isList := c.values[row].([]any)
+	if !isList {
+		values = c.values[row : row+1]
+	}
+	return op.read(Reply{values: values, clock: c.clock})
+}
+
+func (op *Op[T]) read(reply Reply) (T, error) {
 	result := op.decode(&reply)
 	if reply.err != nil {
-		return zero, op.wrap(op.program.afterSending(reply.err))
+		return *new(T), op.wrap(op.program.afterSending(reply.err))
 	}
 	return result, nil
 }
 
 func (op *Op[T]) wrap(err error) error {
 	return fmt.Errorf("%s: %w", op.name, err)
-}
-
-func unknown(cause error) error {
-	return fmt.Errorf("%w: %w", redkit.ErrOutcomeUnknown, cause)
-}
-
-// Await runs plain go-redis commands, and returns early if ctx ends, which
-// go-redis does not do while it waits for a reply.
-func Await[T any](ctx context.Context, commands func() (T, error)) (T, error) {
-	var (
-		zero, result T
-		err          error
-	)
-	if ctx.Err() != nil {
-		return zero, ctx.Err()
-	}
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		defer recoverHook(&err)
-		err = errPanicked // stays if a hook ends the goroutine
-		result, err = commands()
-	}()
-	select {
-	case <-done:
-		return result, err
-	case <-ctx.Done():
-		return zero, ctx.Err()
-	}
 }

@@ -1,35 +1,60 @@
 package script
 
 import (
-	"reflect"
 	"sync"
+	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
 )
 
-// A Slot is where scripts run: a client, and a key prefix with a hash tag.
+// A Slot is where an instance's calls go: a client, and a key prefix with a hash tag.
 type Slot struct {
-	rdb      redis.UniversalClient
-	prefix   string
-	keys     []any
-	settings []any
-	batchers sync.Map // by *program
-	replicas int
-	waiting  sync.Map // of *Slot, by replicas
+	client  *client
+	prefix  string
+	keys    []any // and their number
+	options *Options
+	server  atomic.Pointer[server]
+
+	targets    sync.Map // of *target, by *program
+	replicated sync.Map // of *Slot, by the number of replicas
 }
 
-// NewSlot returns the slot of the keys that start with prefix. Lua reads the
-// settings with setting(1), setting(2) and so on.
-func NewSlot(rdb redis.UniversalClient, prefix string, settings ...Arg) *Slot {
-	s := &Slot{rdb: rdb, prefix: prefix, keys: []any{"2", prefix, prefix + "%guard"}}
-	for _, setting := range settings {
-		s.settings = append(s.settings, setting.value)
+// Options are the arguments that all calls of a batch share.
+type Options struct {
+	values []any
+	packed string // equal for equal options
+}
+
+// NewOptions returns options that have been checked.
+func NewOptions(options ...Arg) *Options {
+	o := &Options{packed: Pack(options...).value}
+	for _, option := range options {
+		o.values = append(o.values, option.value)
+	}
+	return o
+}
+
+// A target is a script in a slot. Its calls are merged if they have the same options.
+type target struct {
+	slot       *Slot
+	program    *program
+	replyBytes atomic.Int64 // for each row, the last time
+}
+
+// NewSlot returns the slot of the keys that start with prefix. The options go with
+// every script, which reads them with options in lua/lib/batch.lua.
+func NewSlot(rdb redis.UniversalClient, prefix string, options ...Arg) *Slot {
+	s := &Slot{client: clientOf(rdb), prefix: prefix, keys: []any{"2", prefix, prefix + "%guard"}, options: NewOptions(options...)}
+	if s.client.shared != nil {
+		s.server.Store(s.client.shared)
+	} else {
+		s.server.Store(newServer(s.client))
 	}
 	return s
 }
 
 // Client returns the slot's client.
-func (s *Slot) Client() redis.UniversalClient { return s.rdb }
+func (s *Slot) Client() redis.UniversalClient { return s.client.rdb }
 
 // Prefix returns what the slot's keys start with.
 func (s *Slot) Prefix() string { return s.prefix }
@@ -37,26 +62,27 @@ func (s *Slot) Prefix() string { return s.prefix }
 // Channel returns the channel on which Lua's wake publishes.
 func (s *Slot) Channel() string { return s.prefix + "wake" }
 
-func (s *Slot) batcher(p *program) *batcher {
-	found, ok := s.batchers.Load(p)
-	if !ok {
-		found, _ = s.batchers.LoadOrStore(p, &batcher{slot: s, program: p, crowd: &everyone})
-	}
-	q, _ := found.(*batcher)
-	return q
+// Replicated returns the slot with pipelines of its own, whose writes succeed only
+// once n replicas have them. Its scripts must always write.
+func (s *Slot) Replicated(n int) *Slot {
+	return loadOrStore(&s.replicated, n, func() *Slot {
+		server := newServer(s.client)
+		server.replicas, server.key = n, s.prefix
+		replicated := &Slot{client: s.client, prefix: s.prefix, keys: s.keys, options: s.options}
+		replicated.server.Store(server)
+		return replicated
+	})
 }
 
-// Client checks that rdb is a client that redkit can keep its promises on.
-func Client(rdb redis.UniversalClient) Arg {
-	value := reflect.ValueOf(rdb)
-	if rdb == nil || value.Kind() == reflect.Pointer && value.IsNil() {
-		return Invalid("the Redis client is nil")
+func (s *Slot) target(p *program) *target {
+	return loadOrStore(&s.targets, p, func() *target { return &target{slot: s, program: p} })
+}
+
+func loadOrStore[K comparable, V any](m *sync.Map, key K, create func() *V) *V {
+	found, ok := m.Load(key)
+	if !ok {
+		found, _ = m.LoadOrStore(key, create())
 	}
-	if _, ok := rdb.(*redis.Ring); ok {
-		return Invalid("a *redis.Ring moves keys between servers when one blinks, which strands data; use Redis Cluster")
-	}
-	if !value.Comparable() {
-		return Invalid("the Redis client must be comparable; pass a pointer to the %T", rdb)
-	}
-	return Arg{}
+	value, _ := found.(*V)
+	return value
 }

@@ -21,6 +21,7 @@ type Proxy struct {
 	listener net.Listener
 	dropNext atomic.Bool
 	dropped  atomic.Int64
+	cutAfter atomic.Int64
 	silent   atomic.Bool
 	closed   atomic.Bool
 	mu       sync.Mutex
@@ -70,6 +71,9 @@ func StartProxy(target string, delay time.Duration) (*Proxy, error) {
 // DropNextReply closes the connection of the next script that the server has
 // run, in place of passing its reply on.
 func (p *Proxy) DropNextReply() { p.dropNext.Store(true) }
+
+// CutAfter closes the connection on which the replies from now on pass n bytes.
+func (p *Proxy) CutAfter(n int) { p.cutAfter.Store(int64(n)) }
 
 // Dropped returns how many replies have been dropped.
 func (p *Proxy) Dropped() int { return int(p.dropped.Load()) }
@@ -142,18 +146,22 @@ func (p *Proxy) serve(client, server net.Conn) {
 	l.silent.Store(p.silent.Load())
 	p.mu.Unlock()
 
-	go l.pump(client, server, 0, func(request []byte) bool {
+	go l.pump(client, server, 0, func(request []byte) int {
 		if request[0] == '*' {
 			l.scripting.Store(bytes.Contains(request[:min(len(request), 24)], []byte("eval")))
 		}
-		return true
+		return len(request)
 	})
-	l.pump(server, client, p.delay, func(reply []byte) bool {
-		drop := l.scripting.Load() && reply[0] != '-' && p.dropNext.CompareAndSwap(true, false)
-		if drop {
+	l.pump(server, client, p.delay, func(reply []byte) int {
+		if l.scripting.Load() && reply[0] != '-' && p.dropNext.CompareAndSwap(true, false) {
 			p.dropped.Add(1)
+			return 0
 		}
-		return !drop
+		if left := p.cutAfter.Load(); left > 0 && p.cutAfter.Add(-int64(len(reply))) <= 0 {
+			p.dropped.Add(1)
+			return int(left) - 1
+		}
+		return len(reply)
 	})
 
 	p.mu.Lock()
@@ -161,9 +169,9 @@ func (p *Proxy) serve(client, server net.Conn) {
 	p.mu.Unlock()
 }
 
-// pump copies one direction until it fails or pass returns false. Each chunk is
-// delayed from its own arrival, so that delays overlap as on a long wire.
-func (l *link) pump(from, to net.Conn, delay time.Duration, pass func([]byte) bool) {
+// pump copies one direction until it fails, or pass lets only part of a chunk through. Each
+// chunk is delayed from its own arrival, so that delays overlap as on a long wire.
+func (l *link) pump(from, to net.Conn, delay time.Duration, pass func([]byte) int) {
 	type chunk struct {
 		data []byte
 		due  time.Time
@@ -179,11 +187,15 @@ func (l *link) pump(from, to net.Conn, delay time.Duration, pass func([]byte) bo
 	}()
 	for buffer := make([]byte, 64<<10); ; {
 		n, err := from.Read(buffer)
-		if err != nil || !pass(buffer[:n]) {
+		if err != nil {
 			return
 		}
+		passed := pass(buffer[:n])
 		if !l.silent.Load() {
-			wire <- chunk{bytes.Clone(buffer[:n]), time.Now().Add(delay)}
+			wire <- chunk{bytes.Clone(buffer[:passed]), time.Now().Add(delay)}
+		}
+		if passed < n {
+			return
 		}
 	}
 }

@@ -104,7 +104,8 @@ func newEnv(t *testing.T, e *Env) *Env {
 func (e *Env) Connect(o *redis.Options) redis.UniversalClient {
 	o.Addr = cmp.Or(o.Addr, e.Addr)
 	client := e.client(o)
-	client.AddHook(hook{&e.lose, e})
+	client.AddHook(Hook{Before: e.see})
+	client.AddHook(&e.lose)
 	e.t.Cleanup(func() { _ = client.Close() })
 	return client
 }
@@ -162,6 +163,16 @@ func (e *Env) Advance(d time.Duration) {
 	if e.mini != nil {
 		e.mini.FastForward(max(d, 0))
 		e.mini.SetTime(e.Now())
+		return
+	}
+	// A cache entry's TTL is its truth, so it has to follow the clock.
+	for _, node := range e.nodes {
+		ctx := context.Background()
+		for _, key := range node.Keys(ctx, "*~cache:entries:*").Val() {
+			if left := node.PTTL(ctx, key).Val(); left > 0 && d > 0 {
+				node.Do(ctx, "pexpire", key, (left - d).Milliseconds())
+			}
+		}
 	}
 }
 
@@ -177,26 +188,17 @@ func (e *Env) Unfreeze() {
 // LoseNextReply makes the next write run and return ErrOutcomeUnknown.
 func (e *Env) LoseNextReply() { e.lose.Arm() }
 
-// Scripts returns how many script calls the Env's clients have made.
+// Scripts returns how many scripts and plain commands redkit has sent through the
+// Env's clients. A script that is sent again with its source counts once.
 func (e *Env) Scripts() int { return int(e.scripts.Load()) }
 
-// hook counts scripts, and puts the test's clock in their ARGV[1].
-type hook struct {
-	*lostreply.Hook
-	env *Env
-}
-
-func (h hook) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
-	return h.Hook.ProcessHook(func(ctx context.Context, cmd redis.Cmder) error {
-		if cmd.Name() == "evalsha" {
-			h.env.scripts.Add(1)
-		}
-		const clockArg = 5 // after the command, the script, and two keys with their count
-		args, now := cmd.Args(), h.env.now.Load()
-		isScript := cmd.Name() == "evalsha" || cmd.Name() == "eval"
-		if isScript && h.env.mini == nil && now != 0 && len(args) > clockArg && args[clockArg] == "" {
-			args[clockArg] = strconv.FormatInt(now, 10)
-		}
-		return next(ctx, cmd)
-	})
+// see counts a command of redkit's, and puts the test's clock in a script's ARGV[1].
+func (e *Env) see(cmd redis.Cmder) {
+	if cmd.Name() != "eval" {
+		e.scripts.Add(1)
+	}
+	const clockArg = 5 // after the command, the script, and two keys with their count
+	if now := e.now.Load(); strings.HasPrefix(cmd.Name(), "eval") && e.mini == nil && now != 0 {
+		cmd.Args()[clockArg] = strconv.FormatInt(now, 10)
+	}
 }

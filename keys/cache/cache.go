@@ -22,8 +22,9 @@ import (
 var files embed.FS
 
 var (
-	lua        = script.Files(files, "entry")
+	lua        = script.Lua(files)
 	look       = script.Write("cache: look up", lua("look"), readEntry)
+	get        = script.Commands("cache: look up", readEntry)
 	hits       = script.Read("cache: look up", lua("hits"), script.All(readEntry))
 	fill       = script.Write("cache: store", lua("fill"), (*script.Reply).None)
 	set        = script.Write("cache: Set", lua("set"), (*script.Reply).None)
@@ -133,11 +134,12 @@ func (c *Cache[T]) Set(ctx context.Context, key string, value T) error {
 	if err != nil {
 		return fmt.Errorf("cache: Set: %w", err)
 	}
-	name, stored := instance.AnyKey(key), script.Text("value", body, c.opts.MaxSize)
+	slot, name := c.locate(key)
+	stored := script.Text("value", body, c.opts.MaxSize)
 	if err := c.shards.Before(ctx, set.Name(), name, stored); err != nil {
 		return err
 	}
-	_, err = set.Do(ctx, c.in.Slot(key), name, jitter(c.ttl), stored)
+	_, err = set.Do(ctx, slot, name, jitter(c.ttl), stored)
 	return err
 }
 
@@ -152,9 +154,16 @@ func (c *Cache[T]) Invalidate(ctx context.Context, keys ...string) error {
 		return err
 	}
 	return cmp.Or(inParallel(keys, func(key string) error {
-		_, err := invalidate.Do(ctx, c.in.Slot(key), instance.AnyKey(key))
+		slot, name := c.locate(key)
+		_, err := invalidate.Do(ctx, slot, name)
 		return err
 	})...)
+}
+
+// locate returns the slot and the Redis key of an entry.
+func (c *Cache[T]) locate(key string) (*script.Slot, script.Arg) {
+	slot := c.in.Slot(key)
+	return slot, instance.AnyKey(key).Map(func(part string) string { return slot.Prefix() + part })
 }
 
 func checkKeys(op string, keys []string) error {

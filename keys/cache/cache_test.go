@@ -110,7 +110,7 @@ func TestEntriesExpireInTheLastTenthOfTheTTL(t *testing.T) {
 
 func TestOnlyNotFoundIsCachedAmongErrors(t *testing.T) {
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
-		c, broken := open[string](t, env, cache.Options{NotFoundTTL: time.Second, Patience: time.Hour}), errors.New("broken")
+		c, broken := open[string](t, env, cache.Options{NotFoundTTL: time.Minute, Patience: time.Hour}), errors.New("broken")
 		_, err := c.Get(t.Context(), "k", give("", broken))
 		assert.ErrorIs(t, err, broken)
 		_, err = c.Get(t.Context(), "k", func(context.Context, string) (string, error) { panic("oops") })
@@ -119,7 +119,7 @@ func TestOnlyNotFoundIsCachedAmongErrors(t *testing.T) {
 			_, err = c.Get(t.Context(), "k", load)
 			assert.ErrorIs(t, err, redkit.ErrNotFound)
 		}
-		env.Advance(time.Second)
+		env.Advance(time.Minute)
 		assert.Equal(t, "new", get(t, c, give("new", nil)))
 	})
 }

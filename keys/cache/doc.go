@@ -7,6 +7,6 @@
 // Redis has just shown them its token, so one that arrives after an
 // invalidation never gets the result of a load from before it.
 //
-// A hit is one round trip and a miss is two. When Redis fails or is slow, each
-// read calls its loader and stores nothing.
+// A hit is a plain GET, and a miss takes two more round trips.
+// When Redis fails or is slow, each read calls its loader and stores nothing.
 package cache

@@ -10,16 +10,16 @@ import (
 	"sync/atomic"
 
 	"github.com/redkit/redkit"
-	"github.com/redkit/redkit/internal/instance"
 	"github.com/redkit/redkit/internal/script"
 )
 
-// The kinds of entry, as in lua/entry.lua and lua/look.lua.
+// The kinds of entry, as in lua/lib/entry.lua and lua/look.lua.
 const (
 	found       = "v"
 	absent      = "n"
 	loading     = "l"
 	yourTurn    = "t"
+	missing     = "m"
 	unreachable = "" // Redis gave no answer
 )
 
@@ -29,6 +29,9 @@ type entry struct {
 }
 
 func readEntry(r *script.Reply) entry {
+	if r.Nil() {
+		return entry{kind: missing}
+	}
 	head, body, _ := strings.Cut(r.Text(), " ")
 	_, shape, _ := strings.Cut(head, ".")
 	return entry{kind: head[:min(len(head), 1)], shape: shape, body: body}
@@ -40,7 +43,7 @@ type health struct{ silent, probing atomic.Bool }
 
 // ask makes a call to a shard, within the timeout, unless the shard is silent. The
 // only failure that it returns is the one that a read must not work around.
-func (c *Cache[T]) ask(ctx context.Context, shard int, call func(context.Context, *script.Slot) error) (answered bool, refusal error) {
+func (c *Cache[T]) ask(ctx context.Context, shard int, call func(context.Context) error) (answered bool, refusal error) {
 	h := &c.health[shard]
 	if h.silent.Load() {
 		if !h.probing.CompareAndSwap(false, true) {
@@ -55,7 +58,7 @@ func (c *Cache[T]) ask(ctx context.Context, shard int, call func(context.Context
 		return false, err
 	}
 	if err == nil {
-		err = call(bounded, c.in.Slots[shard])
+		err = call(bounded)
 	}
 	if err != nil && ctx.Err() != nil {
 		return false, nil
@@ -69,14 +72,30 @@ func (c *Cache[T]) ask(ctx context.Context, shard int, call func(context.Context
 	return err == nil, nil
 }
 
+// first is the first look at a key. A plain GET serves a hit, and a "not found".
+func (c *Cache[T]) first(ctx context.Context, key string) (e entry) {
+	answered, refusal := c.ask(ctx, c.in.Shard(key), func(ctx context.Context) (err error) {
+		slot, name := c.locate(key)
+		e, err = get.Do(ctx, slot, script.Command{"GET", name.Value()})
+		return err
+	})
+	// Only an entry that names a shape has an exact TTL.
+	if isResult := e.kind == found || e.kind == absent; !answered || isResult && e.shape != "" {
+		e.refusal = refusal
+		return e
+	}
+	return c.look(ctx, key, false)
+}
+
 func (c *Cache[T]) look(ctx context.Context, key string, discard bool) (e entry) {
 	giveBack := func(late entry) {
 		if late.kind == yourTurn {
 			c.fill(ctx, turn{key, late.body}, "", false, false)
 		}
 	}
-	_, refusal := c.ask(ctx, c.in.Shard(key), func(ctx context.Context, slot *script.Slot) (err error) {
-		e, err = look.Claim(ctx, slot, giveBack, instance.AnyKey(key), script.Int(rand.Int64()), script.Bool(discard))
+	_, refusal := c.ask(ctx, c.in.Shard(key), func(ctx context.Context) (err error) {
+		slot, name := c.locate(key)
+		e, err = look.Claim(ctx, slot, giveBack, name, script.Int(rand.Int64()), script.Bool(discard))
 		return err
 	})
 	e.refusal = refusal
@@ -87,7 +106,7 @@ func (c *Cache[T]) look(ctx context.Context, key string, discard bool) (e entry)
 // for each shard, and looks only at the others one by one.
 func (c *Cache[T]) lookAll(ctx context.Context, keys []string) []entry {
 	if len(keys) == 1 {
-		return []entry{c.look(ctx, keys[0], false)}
+		return []entry{c.first(ctx, keys[0])}
 	}
 	entries, byShard := make([]entry, len(keys)), map[int][]int{}
 	for i, key := range keys {
@@ -96,11 +115,11 @@ func (c *Cache[T]) lookAll(ctx context.Context, keys []string) []entry {
 	inParallel(slices.Collect(maps.Keys(byShard)), func(shard int) struct{} {
 		places, names := byShard[shard], make([]script.Arg, len(byShard[shard]))
 		for n, i := range places {
-			names[n] = instance.AnyKey(keys[i])
+			_, names[n] = c.locate(keys[i])
 		}
 		var got []entry
-		answered, refusal := c.ask(ctx, shard, func(ctx context.Context, slot *script.Slot) (err error) {
-			got, err = hits.Do(ctx, slot, script.Pack(names...))
+		answered, refusal := c.ask(ctx, shard, func(ctx context.Context) (err error) {
+			got, err = hits.Do(ctx, c.in.Slots[shard], script.Pack(names...))
 			return err
 		})
 		entries[places[0]].refusal = refusal
@@ -138,7 +157,8 @@ func (c *Cache[T]) fill(ctx context.Context, t turn, body string, loaded, exists
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), c.opts.Timeout)
 	defer cancel()
-	_, err := fill.Do(ctx, c.in.Slot(t.key), instance.AnyKey(t.key), script.Raw(t.token), script.Raw(kind), life, script.Raw(body))
+	slot, name := c.locate(t.key)
+	_, err := fill.Do(ctx, slot, name, script.Raw(t.token), script.Raw(kind), life, script.Raw(body))
 	if err != nil {
 		c.opts.OnError(err)
 	}

@@ -29,7 +29,7 @@ func (c *Cache[T]) Get(ctx context.Context, key string, load func(ctx context.Co
 		return *new(T), err
 	}
 	// A hit needs none of the bookkeeping of a read that may load.
-	first := c.look(ctx, key, false)
+	first := c.first(ctx, key)
 	if value, ok := c.hit(first); ok {
 		return value, nil
 	}

@@ -3,16 +3,25 @@
 --
 -- Call   tenant or '', the setting's name, its value or 0
 -- Reply  nothing
+local write, shrinkFirst = import 'redis'
+local batch, wake = import 'batch'
+local stateKey = import 'keys'
+local takePlace = import 'place'
+local tenant, save = import 'tenants'
 
-return eachEdit(function(name, word, value)
-  takePlace()
+local function configure(name, setting, value)
   if name ~= '' then
     local t = tenant(name)
-    t[word], t.credit = value ~= '0' and value + 0 or nil, nil
+    t[setting], t.credit = value ~= '0' and value + 0 or nil, nil
   elseif value ~= '0' then
-    call('HSET', state, word, value)
+    write('HSET', stateKey, setting, value)
   else
-    call('HDEL', state, word)
+    write('HDEL', stateKey, setting)
     wake('work')
   end
-end)
+end
+
+return batch(configure, function()
+  shrinkFirst()
+  takePlace()
+end, save)

@@ -2,10 +2,16 @@
 --
 -- Call   id
 -- Reply  state, id, tenant, time or 0, record
+local read = import 'redis'
+local batch = import 'batch'
+local jobsKey = import 'keys'
+local parseLane = import 'encodings'
+local checkPlace = import 'place'
+local loadJob = import 'job'
+local locate = import 'locate'
 
-return each(function(id)
-  checkPlace()
-  local head, record = load(id)
-  local where, lane, time = locate(id, head)
-  return {where, id, string.sub(lane, 2), time, record or call('HGET', jobs, id)}
-end)
+return batch(function(id)
+  local head, record = loadJob(id)
+  local state, lane, time = locate(id, head)
+  return {state, id, parseLane(lane), time, record or read('HGET', jobsKey, id)}
+end, checkPlace)

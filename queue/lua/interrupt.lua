@@ -2,20 +2,25 @@
 --
 -- Call   worker, tenant
 -- Reply  how many were cancelled, and whether it stopped short
+local read, shrinkFirst = import 'redis'
+local batch, spend = import 'batch'
+local workerKey = import 'keys'
+local isJobField, parseHeld = import 'encodings'
+local cancelRunning = import 'held'
 
-return each(function(worker, name)
-  shrinkFirst()
-  local hands, cancelled = prefix .. 'worker:' .. worker, 0
-  local held = call('HGETALL', hands)
-  for i = 1, #held, 2 do
-    if string.sub(held[i], 1, 1) ~= '.' and match(held[i + 1], '^%d+ %d(%S+)$') == name then
-      cancelRunning(hands, held[i], held[i + 1])
+return batch(function(worker, name)
+  local key, cancelled = workerKey(worker), 0
+  local fields = read('HGETALL', key)
+  for i = 1, #fields, 2 do
+    local held = isJobField(fields[i]) and parseHeld(fields[i + 1])
+    if held and held.name == name and not held.cancelled then
+      cancelRunning(key, fields[i], held)
       cancelled = cancelled + 1
-      if budget <= 0 then
+      if not spend(0) then
         return {cancelled, 1}
       end
     end
   end
-  spend(#held / 2)
+  spend(#fields / 2)
   return {cancelled, 0}
-end)
+end, shrinkFirst)

@@ -4,29 +4,34 @@
 -- Call   state, tenant or '', source, offset in it, how many
 -- Reply  the next source or -1, the next offset, then each job's id, tenant, time
 --        or 0, and record
+local read = import 'redis'
+local batch, spend = import 'batch'
+local jobsKey, backlogsKey, dueKey, workersKey, allDeadKey, readyKey, scheduledKey, deadKey, workerKey = import 'keys'
+local idOfReady, secondOfReady, parseScheduled, parseDead, isJobField, parseHeld = import 'encodings'
+local checkPlace = import 'place'
 
--- Each of these returns up to n of {id, tenant, time} from a source, or nil after
+-- Each of these returns a range of {id, tenant, time} from a source, or nil after
 -- the last source.
 local sources = {}
 
-local function tenantAt(only, command, index, rank)
+local function tenantAt(only, command, key, rank)
   if only ~= '' then
     return rank == 0 and only
   end
-  return call(command, prefix .. index, rank, rank)[1]
+  return read(command, key, rank, rank)[1]
 end
 
 function sources.ready(only, source, from, to)
-  local name = tenantAt(only, 'ZREVRANGE', 'backlogs', math.floor(source / 3))
-  local found = name and call('LRANGE', readyKey(name, source % 3 + 1), from, to)
+  local name = tenantAt(only, 'ZREVRANGE', backlogsKey, math.floor(source / 3))
+  local found = name and read('LRANGE', readyKey(name, source % 3 + 1), from, to)
   for i, entry in ipairs(found or {}) do
-    found[i] = {string.sub(entry, 1, idEnd), name, (tonumber(string.sub(entry, idEnd + 1), 10) or 0) * 1e6}
+    found[i] = {idOfReady(entry), name, (secondOfReady(entry) or 0) * 1e6}
   end
   return found
 end
 
 local function scored(command, key, from, to, parse)
-  local rows, found = call(command, prefix .. key, from, to, 'WITHSCORES'), {}
+  local rows, found = read(command, key, from, to, 'WITHSCORES'), {}
   for i = 1, #rows, 2 do
     local id, name = parse(rows[i])
     found[#found + 1] = {id, name, rows[i + 1] + 0}
@@ -35,15 +40,16 @@ local function scored(command, key, from, to, parse)
 end
 
 function sources.scheduled(only, source, from, to)
-  local name = tenantAt(only, 'ZRANGE', 'due', source)
-  return name and scored('ZRANGE', 'scheduled:' .. name, from, to, function(member)
-    return string.sub(member, 1, -2), name
+  local name = tenantAt(only, 'ZRANGE', dueKey, source)
+  return name and scored('ZRANGE', scheduledKey(name), from, to, function(member)
+    return parseScheduled(member), name
   end)
 end
 
 function sources.dead(only, source, from, to)
-  return source == 0 and scored('ZREVRANGE', only == '' and 'dead' or 'dead:' .. only, from, to, function(member)
-    return match(member, '^%S*'), only ~= '' and only or match(member, '%S*$')
+  return source == 0 and scored('ZREVRANGE', only == '' and allDeadKey or deadKey(only), from, to, function(member)
+    local id, name = parseDead(member)
+    return id, only == '' and name or only
   end)
 end
 
@@ -51,20 +57,20 @@ local workers
 
 function sources.running(only, source, from, to)
   if not workers then
-    workers = call('ZRANGE', prefix .. 'workers', '0', '-1')
+    workers = read('ZRANGE', workersKey, '0', '-1')
     table.sort(workers)
   end
   if not workers[source + 1] then
     return nil
   end
-  local held, ids, names, found = call('HGETALL', prefix .. 'worker:' .. workers[source + 1]), {}, {}, {}
-  for i = 1, #held, 2 do
-    local name = string.sub(held[i], 1, 1) ~= '.' and match(held[i + 1], '^%d+ %d(%S+)')
+  local fields, ids, names, found = read('HGETALL', workerKey(workers[source + 1])), {}, {}, {}
+  for i = 1, #fields, 2 do
+    local name = isJobField(fields[i]) and parseHeld(fields[i + 1]).name
     if name and (only == '' or name == only) then
-      ids[#ids + 1], names[held[i]] = held[i], name
+      ids[#ids + 1], names[fields[i]] = fields[i], name
     end
   end
-  spend(#held / 2)
+  spend(#fields / 2)
   table.sort(ids)
   for i = from + 1, math.min(to + 1, #ids) do
     found[#found + 1] = {ids[i], names[ids[i]], 0}
@@ -72,20 +78,19 @@ function sources.running(only, source, from, to)
   return found
 end
 
-return each(function(kind, only, source, offset, n)
-  checkPlace()
+return batch(function(state, only, source, offset, n)
   local result = {0, 0}
   source, offset, n = source + 0, offset + 0, n + 0
   repeat
     local want = math.min(n, 200)
-    local found = sources[kind](only, source, offset, offset + want - 1)
+    local found = sources[state](only, source, offset, offset + want - 1)
     if not found then
       source = -1
       break
     end
     local passed = 0
     for _, job in ipairs(found) do
-      local record = call('HGET', jobs, job[1])
+      local record = read('HGET', jobsKey, job[1])
       passed = passed + 1
       if record then
         local at = #result
@@ -103,4 +108,4 @@ return each(function(kind, only, source, offset, n)
   until n == 0 or not spend(3)
   result[1], result[2] = source, offset
   return result
-end)
+end, checkPlace)

@@ -2,11 +2,12 @@
 --
 -- Call   whether to store it
 -- Reply  whether it is stored
+local batch = import 'batch'
+local checkPlace, takePlace = import 'place'
 
-return each(function(store)
-  if store == '' and call('HEXISTS', state, 'shard') == 0 then
-    return 0
+return batch(function(store)
+  if store ~= '' then
+    takePlace()
   end
-  takePlace()
-  return 1
+  return checkPlace() and 1 or 0
 end)

@@ -3,12 +3,18 @@
 --
 -- Call   tenant, or '' for all
 -- Reply  the number
+local read, shrinkFirst = import 'redis'
+local batch = import 'batch'
+local stateKey = import 'keys'
+local takePlace = import 'place'
+local tenant, save = import 'tenants'
+local reap = import 'held'
 
-return each(function(name)
+return batch(function(name)
+  return name ~= '' and tenant(name).running or read('HGET', stateKey, 'running') or 0
+end, function()
   shrinkFirst()
   takePlace()
   reap()
-  local running = name ~= '' and tenant(name).running
-  flush()
-  return running or call('HGET', state, 'running') or 0
+  save()
 end)

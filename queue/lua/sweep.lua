@@ -2,8 +2,8 @@
 --
 -- Call   nothing
 -- Reply  whether some are left
+local shrinkFirst = import 'redis'
+local batch = import 'batch'
+local sweepJobs = import 'cleared'
 
-return each(function()
-  shrinkFirst()
-  return sweep() == 'more'
-end)
+return batch(sweepJobs, shrinkFirst)

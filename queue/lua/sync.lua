@@ -6,64 +6,96 @@
 -- A call that lands after a later one does nothing.
 --
 -- Call   worker, number, lease, how many to claim, flags, done jobs, other
---        finished jobs, description of the worker or ''
+--        finished jobs, description of the worker or '', how long dead jobs are kept or 0
 -- Flags  s takes a suspect, c wants to know what it holds, b is leaving,
 --        e asks whether the server can evict jobs
 -- Reply  whether more jobs are ready, the wait until the next call is needed
 --        (-1 for none), a problem or '', the results that were refused, what it
 --        held before this claim, and the id and record of each job claimed
+local read, write, shrinkFirst, fail = import 'redis'
+local clock, int = import 'clock'
+local batch, spend, wake = import 'batch'
+local stateKey, turnsKey, dueKey, workersKey, workerKey = import 'keys'
+local takePlace = import 'place'
+local loaded, standInLine, save = import 'tenants'
+local promoteTenant = import 'waiting'
+local expireDead = import 'dead'
+local finishDone, finishOthers, reap = import 'held'
+local claim = import 'claim'
+local sweepJobs = import 'cleared'
+local report, takeProblem, tolerate, evictionRisk = import 'problems'
 
-local function sync(worker, number, lease, want, flags, done, others, about)
-  shrinkFirst()
-  local paused = takePlace()
-  local hands = prefix .. 'worker:' .. worker
-  if (call('HGET', hands, '.call') or 0) + 0 >= number + 0 then
+local function renewLease(worker, number, lease, about)
+  local key = workerKey(worker)
+  if (read('HGET', key, '.call') or 0) + 0 >= number + 0 then
     fail('INVALID', 'a later call has landed')
   end
-  call('HSET', hands, '.call', number)
-  if call('ZADD', workers, int(clock() + lease), worker) == 1 or about ~= '' then
-    -- Its length keeps the hash out of the compact encoding, where access is a scan.
-    call('HSET', hands, '.about', pack({string.rep(' ', 64)}) .. about)
+  write('HSET', key, '.call', number)
+  if write('ZADD', workersKey, int(clock() + lease), worker) == 1 or about ~= '' then
+    -- The padding keeps the hash out of the compact encoding, where access is a scan.
+    write('HSET', key, '.about', '64:' .. string.rep(' ', 64) .. about)
   end
+end
+
+-- promote makes up to 500 due jobs ready, shared among tenants so that none waits
+-- for another's flood. It returns when the next is due, if any, and how many it made.
+local function promote()
+  local first, promoted = read('ZRANGE', dueKey, '0', '0', 'WITHSCORES')[2], 0
+  if first and first + 0 <= clock() then
+    local names = read('ZRANGEBYSCORE', dueKey, '-inf', int(clock()), 'LIMIT', '0', '50')
+    for _, name in ipairs(names) do
+      local n = tolerate(promoteTenant, name, int(500 / #names))
+      if not n then
+        write('ZADD', dueKey, int(clock() + 10e6), name)
+      end
+      promoted = promoted + (n or 0)
+    end
+    first = read('ZRANGE', dueKey, '0', '0', 'WITHSCORES')[2]
+  end
+  return first and first + 0, promoted
+end
+
+local function sync(worker, number, lease, want, flags, done, others, about, keepDead)
+  local key, paused = workerKey(worker), read('HGET', stateKey, 'paused')
+  renewLease(worker, number, lease, about)
   local policy = string.find(flags, 'e') and evictionRisk()
   if policy then
-    problem = 'with maxmemory-policy ' .. policy .. ' the server can evict jobs; set it to noeviction'
+    report('with maxmemory-policy ' .. policy .. ' the server can evict jobs; set it to noeviction')
   end
 
   local refused, claimed = {}, {}
-  finishDone(hands, done, refused)
-  finishOthers(hands, others, refused)
-  local holds = string.find(flags, 'c') and call('HGETALL', hands) or {}
+  finishDone(key, done, refused)
+  finishOthers(key, others, refused)
+  local holds = string.find(flags, 'c') and read('HGETALL', key) or {}
   local unreaped = reap()
-  local nextDue = promote()
-  local wait = unreaped and 0 or nextDue and math.max(nextDue - clock(), 0) or -1
-  local joined = standInLine('RPUSH', tenants)
+  local nextDue, promoted = promote()
+  local wait = nextDue and math.max(nextDue - clock(), 0) or -1
+  local joined = standInLine('RPUSH', loaded)
   if not paused and want ~= '0' then
-    claimed = claim(hands, number, want + 0, string.find(flags, 's'))
+    claimed = claim(key, number, want + 0, string.find(flags, 's'))
   end
-  if attempt(sweep) == 'more' or attempt(expireDead) == 'more' then
+  if unreaped or tolerate(sweepJobs) or keepDead ~= '0' and tolerate(expireDead, keepDead) then
     wait = 0
   end
-  if string.find(flags, 'b') and call('HLEN', hands) <= 2 then
-    call('DEL', hands)
-    call('ZREM', workers, worker)
+  if string.find(flags, 'b') and read('HLEN', key) <= 2 then
+    write('DEL', key)
+    write('ZREM', workersKey, worker)
   end
   -- Counted last, so that it holds back only the batch's other workers.
-  spend(50 + 2 * #claimed + (#done + #others) / 16 + 2 * math.abs(totals.scheduled or 0))
-  flush()
-  local more = not paused and call('EXISTS', turns) == 1
+  spend(50 + 2 * #claimed + (#done + #others) / 16 + 2 * promoted)
+  save()
+  local more = not paused and read('EXISTS', turnsKey) == 1
   if more and joined then
     wake('work')
   end
-  return {more, wait, problem, refused, holds, claimed}
+  return {more, wait, takeProblem(), refused, holds, claimed}
 end
 
-return each(function(...)
-  problem = ''
-  local ok, result = pcall(sync, ...)
-  if not ok then
-    flush()
-    error(result, 0)
+return batch(sync, function()
+  shrinkFirst()
+  takePlace()
+end, function()
+  if loaded[1] then
+    save() -- what a call that failed has left
   end
-  return result
 end)

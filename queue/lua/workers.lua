@@ -2,16 +2,20 @@
 --
 -- Call   nothing
 -- Reply  for each, its id, the number of its jobs, and its description
+local read = import 'redis'
+local clock, int = import 'clock'
+local batch, spend = import 'batch'
+local workersKey, workerKey = import 'keys'
+local checkPlace = import 'place'
 
-return each(function()
-  checkPlace()
+return batch(function()
   local result = {}
-  for _, worker in ipairs(call('ZRANGEBYSCORE', prefix .. 'workers', '(' .. int(clock()), '+inf', 'LIMIT', '0', '1000')) do
-    local hands = prefix .. 'worker:' .. worker
-    result[#result + 1] = worker
-    result[#result + 1] = math.max(call('HLEN', hands) - 2, 0)
-    result[#result + 1] = call('HGET', hands, '.about') or ''
-    spend(3, #result[#result])
+  for _, worker in ipairs(read('ZRANGEBYSCORE', workersKey, '(' .. int(clock()), '+inf', 'LIMIT', '0', '1000')) do
+    local about = read('HGET', workerKey(worker), '.about') or ''
+    table.insert(result, worker)
+    table.insert(result, math.max(read('HLEN', workerKey(worker)) - 2, 0))
+    table.insert(result, about)
+    spend(3, #about)
   end
   return result
-end)
+end, checkPlace)

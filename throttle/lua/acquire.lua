@@ -3,13 +3,17 @@
 -- Keys   held:<key>
 -- Call   key, token
 -- Reply  whether it was granted
+local read, write = import 'redis'
+local clock, int = import 'clock'
+local batch, spend = import 'batch'
+local limit, placesKey, keepPlaces, extend = import 'places'
 
-return each(function(key, token)
-  local held = places(key)
-  local lapsed = call('ZCOUNT', held, '-inf', int(now))
-  if call('ZCARD', held) - lapsed >= limit then
-    if call('PTTL', held) == -1 then
-      keep(held)
+return batch(function(key, token)
+  local held = placesKey(key)
+  local lapsed = read('ZCOUNT', held, '-inf', int(clock()))
+  if read('ZCARD', held) - lapsed >= limit + 0 then
+    if read('PTTL', held) == -1 then
+      keepPlaces(held)
     end
     return false
   end
@@ -17,7 +21,7 @@ return each(function(key, token)
   if lapsed > 0 then
     lapsed = math.min(lapsed, 100)
     spend(lapsed)
-    call('ZREMRANGEBYRANK', held, '0', int(lapsed - 1))
+    write('ZREMRANGEBYRANK', held, '0', int(lapsed - 1))
   end
   return true
 end)

@@ -2,11 +2,13 @@
 -- which is safe to repeat.
 --
 -- Keys   use:<key>, use:<key>:<counter>, ever:<key>
--- Call   the name of the record, plan
--- Reply  a list such as decide returns
+-- Call   the key of the record, cost
+-- Reply  as that of allow.lua
+local read = import 'redis'
+local batch = import 'batch'
+local readRules = import 'rules'
+local inspect = import 'decide'
 
-return each(function(name, text)
-  local plan = plans[text] or parse(text)
-  local record = settle(plan, name, call('GET', name) or '')
-  return {(decide(plan, name, record, false))}
-end)
+return batch(function(key, cost)
+  return inspect(key, read('GET', key) or '', cost + 0)
+end, readRules)

@@ -2,38 +2,45 @@
 -- hold that charge.
 --
 -- Keys   use:<key>, use:<key>:<counter>, ever:<key>
--- Call   the name of the record, plan, time of the charge
+-- Call   the key of the record, cost, time of the charge
 -- Reply  nothing
+local read, write = import 'redis'
+local int = import 'clock'
+local batch, spend = import 'batch'
+local now, rules, readRules = import 'rules'
+local counter, counterOf, rewrite, saveRecord, totalsKey = import 'record'
+local divide, refill = import 'arithmetic'
+local ruleFor = import 'settle'
+local inspect = import 'decide'
 
-local refunds = {}
+-- Each of these takes what an algorithm does, with the time of the charge in place of
+-- whether to charge, and returns the counter if it changed.
 
-function refunds.f(rule, _, cost, at, ends, used)
+local function refundWindow(rule, _, cost, at, ends, used)
   local opened = ends and (rule.to and (ends == rule.to and rule.from or ends) or ends - rule.per)
   if opened and at >= opened and at < ends then
-    return format(rule.text, ends, math.max(used - cost, 0))
+    return counter(rule.id, ends, math.max(used - cost, 0))
   end
 end
 
-refunds.c = refunds.f
-
-function refunds.s(rule, name, cost, at, ends, used)
-  local log = name .. ':' .. rule.id
+local function refundSliding(rule, key, cost, at, ends, used)
+  local log = key .. ':' .. rule.id
   if not ends or at + rule.per <= now then
     return
   end
   spend(used / 20)
-  used = math.max(used - call('LREM', log, int(-cost), int(at)), 0)
-  local oldest = used > 0 and call('LINDEX', log, int(-used))
+  used = math.max(used - write('LREM', log, int(-cost), int(at)), 0)
+  local oldest = used > 0 and read('LINDEX', log, int(-used))
   if not oldest then
-    call('DEL', log)
-    return format(rule.text, now, 0, 0)
+    write('DEL', log)
+    return counter(rule.id, now, 0, 0)
   end
-  return format(rule.text, call('LINDEX', log, '-1') + rule.per, used, oldest + 0)
+  return counter(rule.id, read('LINDEX', log, '-1') + rule.per, used, oldest + 0)
 end
 
 -- Tokens that the bucket may have regained since the charge are not given twice.
 -- If the clock has stepped back past the charge, that may be all of them.
-function refunds.b(rule, _, cost, at, ends, rounded, rate)
+local function refundBucket(rule, _, cost, at, ends, rounded, rate)
   if not ends or at > now then
     return
   end
@@ -42,33 +49,31 @@ function refunds.b(rule, _, cost, at, ends, rounded, rate)
     local whole, rest = divide(ends - now, rate + 0, part - rounded, rule.per)
     whole = whole + regained - cost
     local full, by = refill(rate + 0, rule.per, math.max(whole, 0), whole < 0 and 0 or rest)
-    return format(rule.text, now + full, by, rate + 0)
+    return counter(rule.id, now + full, by, rate + 0)
   end
 end
 
-function refunds.e(rule, name, cost)
-  local used = (call('HGET', totalsOf(name), rule.id) or 0) - cost
+local function refundEver(rule, key, cost)
+  local used = (read('HGET', totalsKey(key), rule.id) or 0) - cost
   if used > 0 then
-    call('HSET', totalsOf(name), rule.id, int(used))
+    write('HSET', totalsKey(key), rule.id, int(used))
   else
-    call('HDEL', totalsOf(name), rule.id)
+    write('HDEL', totalsKey(key), rule.id)
   end
 end
 
-function refunds.u()
-end
+local refunds = {f = refundWindow, c = refundWindow, s = refundSliding, b = refundBucket, e = refundEver}
 
-return each(function(name, text, at)
-  local plan, changed = plans[text] or parse(text), {}
-  local record = settle(plan, name, call('GET', name) or '')
-  decide(plan, name, record, false)
-  for i = 1, #plan do
-    local rule = ruleFor(plan[i], record)
+return batch(function(key, cost, at)
+  -- Inspecting meets any damage before the first refund is written.
+  local _, _, record = inspect(key, read('GET', key) or '', cost + 0)
+  local changed = {}
+  for i = 1, #rules do
+    local rule = ruleFor(rules[i], record)
     local refund = refunds[rule.letter]
-    changed[rule.id] = refund(rule, name, plan.cost, at + 0, counterOf(record, rule.id .. rule.read))
+    changed[rule.id] = refund and refund(rule, key, cost + 0, at + 0, counterOf(record, rule.id))
   end
   if next(changed) then
-    local rewritten, micros = rewrite(record, changed)
-    call('SET', name, rewritten, 'PX', ttl(micros))
+    saveRecord(key, rewrite(record, changed))
   end
-end)
+end, readRules)

@@ -3,9 +3,12 @@
 -- Keys   held:<key>
 -- Call   key, token
 -- Reply  nothing
+local write = import 'redis'
+local batch, wake = import 'batch'
+local placesKey = import 'places'
 
-return each(function(key, token)
-  if call('ZREM', places(key), token) == 1 then
+return batch(function(key, token)
+  if write('ZREM', placesKey(key), token) == 1 then
     wake(key)
   end
 end)

@@ -3,15 +3,17 @@
 -- Keys   held:<key>
 -- Call   key, token
 -- Reply  whether the lease is still held
+local read, shrinkFirst = import 'redis'
+local clock = import 'clock'
+local batch = import 'batch'
+local placesKey, extend = import 'places'
 
-return each(function(key, token)
-  local held = places(key)
-  local deadline = call('ZSCORE', held, token)
-  if not deadline or deadline + 0 <= now then
+return batch(function(key, token)
+  local held = placesKey(key)
+  local deadline = read('ZSCORE', held, token)
+  if not deadline or deadline + 0 <= clock() then
     return false
   end
-  -- A server at maxmemory lets a script run on if its first write shrinks.
-  call('ZREM', held, token)
   extend(held, token)
   return true
-end)
+end, shrinkFirst)

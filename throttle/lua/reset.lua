@@ -1,9 +1,12 @@
 -- Deletes all that is stored for a key, even if it is damaged.
 --
 -- Keys   use:<key>, use:<key>:<counter>, ever:<key>
--- Call   the name of the record
+-- Call   the key of the record
 -- Reply  nothing
+local read, write = import 'redis'
+local batch = import 'batch'
+local timedKeys, totalsKey = import 'record'
 
-return each(function(name)
-  call('UNLINK', totalsOf(name), unpack(timedKeys(name, call('MGET', name)[1] or '')))
+return batch(function(key)
+  write('UNLINK', totalsKey(key), unpack(timedKeys(key, read('MGET', key)[1] or '')))
 end)

@@ -4,16 +4,18 @@
 -- Keys   settings:shards
 -- Call   the number, microseconds
 -- Reply  nothing
+local prefix, read, write, shrinkFirst, fail = import 'redis'
+local clock, int, ttl = import 'clock'
+local batch = import 'batch'
 
-return each(function(shards, life)
+return batch(function(shards, life)
   local key = prefix .. 'settings:shards'
-  local deadline, stored = string.match(call('GET', key) or '', '^(%d+) (%d+)$')
+  local deadline, stored = string.match(read('GET', key) or '', '^(%d+) (%d+)$')
   deadline = (deadline or 0) + 0
   if deadline > clock() and stored ~= shards then
     fail('CONFLICT', 'the stored Shards is ' .. stored .. ', and this process has ' .. shards)
   end
   deadline = math.max(deadline, clock() + life)
-  -- A server at maxmemory lets a script run on if its first write cannot grow.
-  call('DEL', KEYS[2])
-  call('SET', key, int(deadline) .. ' ' .. shards, 'PX', ttl(deadline - clock()))
+  shrinkFirst()
+  write('SET', key, int(deadline) .. ' ' .. shards, 'PX', ttl(deadline - clock()))
 end)

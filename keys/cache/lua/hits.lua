@@ -2,14 +2,22 @@
 --
 -- Call   packed keys
 -- Reply  for each of the first keys, its whole entry if that is a good value, or ''
+local attempt = import 'redis'
+local batch, spend = import 'batch'
+local split = import 'packed'
+local readEntry = import 'entry'
 
-return each(function(keys)
+local function hit(key)
+  local entry, kind, live = readEntry(key)
+  return kind == 'v' and live and entry
+end
+
+return batch(function(keys)
   local entries = {}
   for i, key in ipairs(split(keys)) do
-    local entry = redis.pcall('GET', prefix .. key)
-    local deadline = type(entry) == 'string' and string.match(entry, '^v(%d+)%S* ')
-    entries[i] = deadline and deadline + 0 > clock() and entry or ''
-    if not spend(2, #entries[i]) then
+    local ok, entry = attempt(hit, key)
+    entries[i] = ok and entry or ''
+    if not spend(0) then
       break
     end
   end

@@ -1,7 +1,10 @@
 -- Removes a value, or the token of a load.
 --
--- Call  key
+-- Call   key
+-- Reply  nothing
+local write = import 'redis'
+local batch = import 'batch'
 
-return each(function(key)
-  call('UNLINK', prefix .. key)
+return batch(function(key)
+  write('UNLINK', key)
 end)

@@ -3,15 +3,17 @@
 --
 -- Call   key, a new token, whether to discard a stored value
 -- Reply  the whole entry; or 't', a space and the token for the turn
+local batch = import 'batch'
+local patience, readEntry, tokenOf, writeToken = import 'entry'
 
-return each(function(key, token, discard)
-  local kind, live, entry = read(key)
+return batch(function(key, token, discard)
+  local entry, kind, live = readEntry(key)
   if live and (kind == 'l' or discard == '') then
     return entry
   end
   if kind == 'l' then
     token = tokenOf(entry)
   end
-  write(key, 'l', setting(1), token)
+  writeToken(key, token, patience)
   return 't ' .. token
 end)

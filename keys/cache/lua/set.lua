@@ -1,7 +1,10 @@
 -- Stores a value, in place of any value or load.
 --
--- Call  key, life, body
+-- Call   key, life, body
+-- Reply  nothing
+local batch = import 'batch'
+local writeResult = import 'entry'
 
-return each(function(key, life, body)
-  write(key, 'v', life, body)
+return batch(function(key, life, body)
+  writeResult(key, 'v', life, body)
 end)

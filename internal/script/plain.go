@@ -1,0 +1,67 @@
+package script
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// A Command is a plain command that only reads: its name, a key, and the rest.
+type Command []string
+
+func (c Command) encode(ctx context.Context) command {
+	args := make([]any, len(c))
+	for i, word := range c {
+		args[i] = word
+	}
+	cmd := redis.NewCmd(ctx, args...)
+	cmd.SetFirstKeyPos(1)
+	return command{Cmd: cmd}
+}
+
+// A Plain is a read that needs no script, which saves Redis most of its work.
+type Plain[T any] struct {
+	direct   Op[T]
+	onMaster *Op[T]
+}
+
+// Commands defines a read that is made of plain commands. decode gets one value for each.
+func Commands[T any](name string, decode func(*Reply) T) *Plain[T] {
+	return &Plain[T]{Op[T]{name, &program{}, decode}, Read(name, shared("plain"), decode)}
+}
+
+// Named returns the same read with another name in its errors.
+func (p *Plain[T]) Named(name string) *Plain[T] {
+	return &Plain[T]{*p.direct.Named(name), p.onMaster.Named(name)}
+}
+
+// Do sends commands on keys of the slot, one straight after another. They are not
+// atomic. The caller has checked their arguments.
+func (p *Plain[T]) Do(ctx context.Context, slot *Slot, commands ...Command) (T, error) {
+	if !slot.client.readsMaster {
+		// A script goes to the master, where the commands could go to a replica.
+		return p.onMaster.Do(ctx, slot, packCommands(commands))
+	}
+	if err := ctx.Err(); err != nil {
+		return *new(T), p.direct.wrap(err)
+	}
+	c := newCall(ctx, slot.target(p.direct.program))
+	c.commands = commands
+	if _, err := c.run(); err != nil || c.err != nil {
+		return *new(T), p.direct.wrap(cmp.Or(err, c.err))
+	}
+	return p.direct.read(Reply{values: c.values})
+}
+
+func packCommands(commands []Command) Arg {
+	var all []Arg
+	for _, command := range commands {
+		var words []Arg
+		for _, word := range command {
+			words = append(words, Raw(word))
+		}
+		all = append(all, Pack(words...))
+	}
+	return Pack(all...)
+}
