@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -44,7 +43,7 @@ func chatwallRows() []row {
 			{name: "redkit", start: posting(redkitChat)}, {"centrifuge", 0.8, posting(centrifugeChat)}, {"recipe", 1.3, posting(recipeChat)},
 		}},
 		{name: "Recent(50), 100 walls", callers: 64, sides: []side{
-			{name: "redkit", start: reading(redkitChat, 0)}, {"centrifuge", 3, reading(centrifugeChat, 0)}, {"recipe", 1.2, reading(recipeChat, 0)},
+			{name: "redkit", start: reading(redkitChat, 0)}, {"centrifuge", 10, reading(centrifugeChat, 0)}, {"recipe", 5, reading(recipeChat, 0)},
 		}},
 		// redkit sends only what a wall has gained, so walls that change cost it more.
 		{name: "Recent(50), 100 walls, 1 in 5 posts first", callers: 64, sides: []side{
@@ -54,22 +53,17 @@ func chatwallRows() []row {
 			{name: "redkit", start: reading(redkitChat, 0)}, {"centrifuge", 0.8, reading(centrifugeChat, 0)}, {"recipe", 1.3, reading(recipeChat, 0)},
 		}},
 	},
-		delayed("Post, 100 walls", side{name: "redkit", start: posting(redkitChat)}, side{name: "centrifuge", start: posting(centrifugeChat)}),
-		delayed("Recent(50), 100 walls", side{name: "redkit", start: reading(redkitChat, 0)}, side{name: "centrifuge", start: reading(centrifugeChat, 0)}))
+		// centrifuge pipelines too, so the round trip bounds both sides.
+		delayed("Post, 100 walls", side{name: "redkit", start: posting(redkitChat)}, side{name: "centrifuge", start: posting(centrifugeChat)}, 0.95),
+		delayed("Recent(50), 100 walls", side{name: "redkit", start: reading(redkitChat, 0)}, side{name: "centrifuge", start: reading(centrifugeChat, 0)}, 2))
 }
 
 // wallOf picks a wall by an author's last two digits.
-func wallOf(author string) string {
-	n, _ := strconv.Atoi(strings.TrimPrefix(author, "user-"))
-	return names[n%wallCount]
-}
+func wallOf(author string) string { return names[numberOf(author)%wallCount] }
 
-// holds returns a verify that checks the number of posts, and closes the chat.
+// holds returns a verify that checks the number of posts.
 func (c chat) holds(want func(calls int) int) func(context.Context, int) error {
 	return func(ctx context.Context, calls int) error {
-		if c.close != nil {
-			defer c.close()
-		}
 		total := 0
 		for _, wall := range names[:wallCount] {
 			n, err := c.count(ctx, wall)
@@ -88,19 +82,20 @@ func posting(open openChat) starter {
 		return work{
 			do:     func(ctx context.Context, author string) error { return c.post(ctx, wallOf(author), author) },
 			verify: c.holds(func(calls int) int { return calls }),
+			close:  c.close,
 		}, err
 	}
 }
 
 // reading reads full walls. The given share of the calls posts first.
 func reading(open openChat, share float64) starter {
-	return func(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
+	return func(_ context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
 		c, err := open(rdb, ns)
-		if err == nil {
-			err = forNames(func(_ int, name string) error { return c.post(ctx, wallOf(name), name) })
-		}
 		var added atomic.Int64
 		return work{
+			fill: func(ctx context.Context) error {
+				return forNames(func(_ int, name string) error { return c.post(ctx, wallOf(name), name) })
+			},
 			do: func(ctx context.Context, author string) error {
 				if rand.Float64() < share {
 					added.Add(1)
@@ -112,6 +107,7 @@ func reading(open openChat, share float64) starter {
 				return errors.Join(err, expect("recent posts", n, wallPage))
 			},
 			verify: c.holds(func(int) int { return len(names) + int(added.Load()) }),
+			close:  c.close,
 		}, err
 	}
 }

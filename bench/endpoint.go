@@ -4,12 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"os"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/redkit/redkit/internal/testenv"
 	"github.com/redkit/redkit/keys"
 )
 
@@ -42,19 +40,12 @@ func openEndpoint() (stop func(), err error) {
 		endpoint, root = *o, keys.New("bench-"+strings.ToLower(rand.Text()[:12]))
 		return func() {}, nil
 	}
-	dir, err := os.MkdirTemp("", "redkit-bench")
+	server, stop, err := startServer()
 	if err != nil {
 		return nil, err
 	}
-	server, err := testenv.StartServer(dir)
-	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(dir))
-	}
 	endpoint, root = redis.Options{Addr: server.Addr}, keys.Space{}
-	return func() {
-		server.Kill()
-		_ = os.RemoveAll(dir)
-	}, nil
+	return stop, nil
 }
 
 // connect reaches the server at addr, which may be a proxy.

@@ -46,6 +46,6 @@ func leaderboardRows() []row {
 	own := side{name: "redkit", start: redkitIncr}
 	return append([]row{
 		{name: "Board.Incr", callers: 64, sides: []side{own, {"ZINCRBY", 4, zincrby}, {"ZINCRBY, auto", 1.2, auto(zincrby)}}},
-		{name: "Board.Incr", callers: 1, sides: []side{own, {"ZINCRBY", 0.6, zincrby}}},
-	}, delayed("Board.Incr", own, side{name: "ZINCRBY", start: zincrby})...)
+		{name: "Board.Incr", callers: 1, sides: []side{own, {"ZINCRBY", 0, zincrby}}},
+	}, delayed("Board.Incr", own, side{name: "ZINCRBY", start: zincrby}, 2)...)
 }

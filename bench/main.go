@@ -23,7 +23,7 @@ import (
 
 var (
 	only       = flag.String("run", "", "run only the rows whose name matches this `regexp`")
-	onlyCase   = flag.String("case", "", "run only this use `case`: leaderboard, queue, api, chat, cache or site")
+	onlyCase   = flag.String("case", "", "run only this use `case`: deployed, leaderboard, queue, api, chat, cache or site")
 	setCallers = flag.Int("callers", 0, "time each job with `n` callers, in place of the usual rows")
 	setDelay   = flag.Duration("delay", 0, "time each job with this added to each round trip, in place of the usual rows")
 	existing   = flag.String("server", "", "use the Redis at this `address` (host:port or redis:// URL), in a random namespace")
@@ -67,6 +67,7 @@ func plan(match *regexp.Regexp) []step {
 			steps = append(steps, step{b, title})
 		}
 	}
+	add("deployed", "As deployed", deployedRows(), nil)
 	add("leaderboard", "Leaderboard", leaderboardRows(), []figure{itemMemory("board member", redkitIncr)}, growth{"members", manyMembers})
 	add("queue", "Queue", queueRows(), queueFigures(), growth{"jobs", manyJobs}, crowdedQueue{})
 	add("api", "Rate-limited API", throttleRows(), []figure{

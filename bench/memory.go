@@ -16,12 +16,12 @@ func itemMemory(item string, start starter) figure {
 		gained, err := memoryGained(ctx, rdb, func() error {
 			// The client is closed before the reading, so that its buffers do not count.
 			own := connect(endpoint.Addr)
-			w, err := start(ctx, own, root)
+			w, err := warmed(start)(ctx, own, root)
 			if err == nil {
-				err = forNames(func(_ int, name string) error { return w.do(ctx, name) })
+				err = w.prepare(ctx)
 			}
 			if err == nil {
-				err = w.verify(ctx, len(names))
+				err = w.check(ctx, len(names))
 			}
 			return errors.Join(err, own.Close(), pause(ctx, settleTime))
 		})

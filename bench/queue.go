@@ -32,7 +32,7 @@ func queueRows() []row {
 		{name: "Enqueue", callers: 1, sides: []side{own, {"asynq", 0.8, peer}}},
 		// asynq has no tenants, and keeps to its one queue.
 		{name: "Enqueue, 10,000 tenants", callers: 64, sides: append([]side{{name: "redkit", start: tenantEnqueue}}, peers...)},
-	}, delayed("Enqueue", own, peers[0])...)
+	}, delayed("Enqueue", own, peers[0], 2)...)
 }
 
 func queueFigures() []figure {

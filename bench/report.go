@@ -20,13 +20,14 @@ type sheet struct {
 
 // An entry is the result of one row. Its first side is redkit.
 type entry struct {
-	UseCase string        `json:"useCase"`
-	Name    string        `json:"name"`
-	Callers int           `json:"callers,omitzero"`
-	Delay   time.Duration `json:"delayNs,omitzero"`
-	Unit    string        `json:"unit,omitzero"`
-	Sides   []measure     `json:"sides,omitzero"`
-	Skipped string        `json:"skipped,omitzero"`
+	UseCase   string        `json:"useCase"`
+	Name      string        `json:"name"`
+	Processes int           `json:"processes,omitzero"`
+	Callers   int           `json:"callers,omitzero"` // in each process
+	Delay     time.Duration `json:"delayNs,omitzero"`
+	Unit      string        `json:"unit,omitzero"`
+	Sides     []measure     `json:"sides,omitzero"`
+	Skipped   string        `json:"skipped,omitzero"`
 }
 
 // A measure is the result of one side.

@@ -23,7 +23,7 @@ func routingRows() []row {
 		{name: "Lookup, MaxStale", callers: 64, sides: []side{
 			{name: "redkit", start: warmed(redkitLookup(time.Minute))}, {"HGETALL, cached", 4, clientCached(hgetallLookup)},
 		}},
-	}, delayed("Lookup", fresh, recipe(0))...)
+	}, delayed("Lookup", fresh, recipe(0), 2)...)
 }
 
 func redkitLookup(maxStale time.Duration) starter {

@@ -17,11 +17,13 @@ import (
 
 // A row is one job, done by redkit and then by each of its peers.
 type row struct {
-	name    string
-	callers int
-	delay   time.Duration // added to each round trip
-	tail    float64       // if set, the most that redkit's p99 may be, over a peer's
-	sides   []side
+	name      string
+	processes int           // if set, the row is named for its shape, such as 16x4
+	callers   int           // in each process
+	cluster   bool          // it runs on a Cluster of its own
+	delay     time.Duration // added to each round trip
+	tail      float64       // if set, the most that redkit's p99 may be, over a peer's
+	sides     []side
 }
 
 // A side is one way to do a row's job.
@@ -34,12 +36,12 @@ type side struct {
 // A starter prepares a work, whose keys are all in ns.
 type starter func(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error)
 
-// delayed returns a job's rows on a slower network.
-func delayed(name string, own, peer side) []row {
-	return []row{
-		{name, 8, time.Millisecond, 1.25, []side{own, {peer.name, 0.9, peer.start}}},
-		{name, 64, time.Millisecond, 1.25, []side{own, {peer.name, 2, peer.start}}},
+// delayed returns a job's rows on a slower network. busy is the target with 64 callers.
+func delayed(name string, own, peer side, busy float64) []row {
+	with := func(callers int, target float64) row {
+		return row{name: name, callers: callers, delay: time.Millisecond, tail: 1.25, sides: []side{own, {peer.name, target, peer.start}}}
 	}
+	return []row{with(8, 0.9), with(64, busy)}
 }
 
 // reshape returns one row for each job, with these callers and this delay. Only
@@ -47,10 +49,10 @@ func delayed(name string, own, peer side) []row {
 func reshape(rows []row, callers int, delay time.Duration) []row {
 	var shaped []row
 	for _, r := range rows {
-		if slices.ContainsFunc(shaped, func(s row) bool { return s.name == r.name }) {
+		s := row{name: r.name, processes: r.processes, callers: callers, delay: delay}
+		if slices.ContainsFunc(shaped, func(other row) bool { return other.String() == s.String() }) {
 			continue
 		}
-		s := row{name: r.name, callers: callers, delay: delay}
 		for _, side := range r.sides {
 			side.target = 0
 			s.sides = append(s.sides, side)
@@ -65,6 +67,12 @@ func reshape(rows []row, callers int, delay time.Duration) []row {
 
 func (r row) String() string {
 	name := fmt.Sprintf("%s, callers: %d", r.name, r.callers)
+	if r.processes > 0 {
+		name = fmt.Sprintf("%s, %dx%d", r.name, r.processes, r.callers)
+	}
+	if r.cluster {
+		name += ", Cluster"
+	}
 	if r.delay > 0 {
 		name += fmt.Sprintf(", delay: %v", r.delay)
 	}
@@ -72,59 +80,97 @@ func (r row) String() string {
 }
 
 func (r row) run(ctx context.Context, out *sheet) error {
-	if err := empty(ctx); err != nil {
+	var opened cleanup
+	defer opened.run()
+	nodes, dial, err := r.network(ctx, &opened)
+	if err != nil {
 		return err
 	}
-	addr := endpoint.Addr
-	if r.delay > 0 {
-		proxy, err := testenv.StartProxy(addr, r.delay)
-		if err != nil {
-			return err
-		}
-		defer proxy.Close()
-		addr = proxy.Addr
-	}
-	e := entry{Name: r.String(), Callers: r.callers, Delay: r.delay}
-	var works []work
+	e := entry{Name: r.String(), Processes: r.processes, Callers: r.callers, Delay: r.delay}
+	var fleets []fleet
 	for i, s := range r.sides {
-		rdb := connect(addr)
-		defer func() { _ = rdb.Close() }()
-		w, err := s.start(ctx, rdb, root.Sub(strconv.Itoa(i)))
+		f, err := s.deploy(ctx, max(r.processes, 1), dial, root.Sub(strconv.Itoa(i)), &opened)
 		reason, skipped := errors.AsType[skip](err)
 		if err != nil && !skipped {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
 		e.Sides = append(e.Sides, measure{Name: s.name, Target: s.target, MaxTail: r.tail, Skipped: string(reason)})
-		works = append(works, w)
+		fleets = append(fleets, f)
 	}
-	if err := e.race(ctx, works, *span); err != nil {
+	if err := e.race(ctx, nodes, fleets, *span); err != nil {
 		return err
 	}
 	out.add(e)
 	return nil
 }
 
-// race times a work for each side of e, and records its median round. The sides
-// take turns, so that drift falls on all alike.
-func (e *entry) race(ctx context.Context, works []work, span time.Duration) error {
+// A dialer returns a new client with default options.
+type dialer func() redis.UniversalClient
+
+// network returns the row's empty servers, and the way that its processes reach them.
+func (r row) network(ctx context.Context, opened *cleanup) ([]*redis.Client, dialer, error) {
+	if r.cluster {
+		if shared() {
+			return nil, nil, skip("it needs a Cluster of its own")
+		}
+		cluster, stop, err := startCluster()
+		if err != nil {
+			return nil, nil, err
+		}
+		opened.add(stop)
+		return cluster.Nodes, func() redis.UniversalClient {
+			return redis.NewClusterClient(&redis.ClusterOptions{Addrs: cluster.Addrs()})
+		}, nil
+	}
+	addr := endpoint.Addr
+	if r.delay > 0 {
+		proxy, err := testenv.StartProxy(addr, r.delay)
+		if err != nil {
+			return nil, nil, err
+		}
+		opened.add(proxy.Close)
+		addr = proxy.Addr
+	}
 	admin := connect(endpoint.Addr)
-	defer func() { _ = admin.Close() }()
-	results, calls := make([][]result, len(works)), make([]int, len(works))
+	opened.add(func() { _ = admin.Close() })
+	return []*redis.Client{admin}, func() redis.UniversalClient { return connect(addr) }, empty(ctx)
+}
+
+// deploy starts a side in so many processes, and stores the data that they share.
+func (s side) deploy(ctx context.Context, processes int, dial dialer, ns keys.Space, opened *cleanup) (fleet, error) {
+	f := make(fleet, processes)
+	for i := range f {
+		rdb := dial()
+		opened.add(func() { _ = rdb.Close() })
+		w, err := s.start(ctx, rdb, ns)
+		if err != nil {
+			return nil, err
+		}
+		opened.add(w.close)
+		f[i] = w
+	}
+	return f, f[0].prepare(ctx)
+}
+
+// race times a fleet for each side of e, and records its median round. The sides
+// take turns, so that drift falls on all alike.
+func (e *entry) race(ctx context.Context, nodes []*redis.Client, fleets []fleet, span time.Duration) error {
+	results, calls := make([][]result, len(fleets)), make([]int, len(fleets))
 	for round := -1; round < *rounds; round++ { // the first is a short warm-up
 		d := span
 		if round < 0 {
 			d /= 5
 		}
-		for i, w := range works {
+		for i, f := range fleets {
 			if e.Sides[i].Skipped != "" {
 				continue
 			}
-			got, err := observe(ctx, admin, func() ([]time.Duration, int, error) {
-				latencies, err := w.repeat(ctx, e.Callers, d)
+			got, err := observe(ctx, nodes, func() ([]time.Duration, int, error) {
+				latencies, err := f.repeat(ctx, e.Callers, d)
 				return latencies, len(latencies), err
 			})
 			if calls[i] += got.calls; err == nil && round == *rounds-1 {
-				err = w.verify(ctx, calls[i])
+				err = f[0].check(ctx, calls[i])
 			}
 			if err != nil {
 				return fmt.Errorf("%s: %w", e.Sides[i].Name, err)
@@ -161,10 +207,14 @@ func auto(start starter) starter {
 func warmed(start starter) starter {
 	return func(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
 		w, err := start(ctx, rdb, ns)
-		if err == nil {
-			err = forNames(func(_ int, name string) error { return w.do(ctx, name) })
+		warm := w
+		warm.fill = func(ctx context.Context) error {
+			if err := w.prepare(ctx); err != nil {
+				return err
+			}
+			return forNames(func(_ int, name string) error { return w.do(ctx, name) })
 		}
-		return w, err
+		return warm, err
 	}
 }
 
@@ -182,9 +232,8 @@ func clientCached(start starter) starter {
 		if err != nil {
 			return work{}, errors.Join(err, cached.Close())
 		}
-		return work{do: w.do, verify: func(ctx context.Context, calls int) error {
-			return errors.Join(w.verify(ctx, calls), cached.Close())
-		}}, nil
+		w.close = func() { _ = cached.Close() }
+		return w, nil
 	}
 }
 

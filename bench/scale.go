@@ -37,8 +37,8 @@ type dataCall struct {
 	do   func(ctx context.Context, key string) error
 }
 
-func (d dataSet) work(call int) work {
-	return work{do: d.calls[call].do, verify: func(ctx context.Context, _ int) error { return d.verify(ctx) }}
+func (d dataSet) fleet(call int) fleet {
+	return fleet{{do: d.calls[call].do, verify: func(ctx context.Context, _ int) error { return d.verify(ctx) }}}
 }
 
 func (g growth) String() string { return "Ten times the data, " + g.items }
@@ -60,12 +60,12 @@ func (g growth) run(ctx context.Context, out *sheet) error {
 	var scripts []float64
 	for i, call := range large.calls {
 		e := entry{Name: fmt.Sprintf("%s, 1,000,000 %s", call.name, g.items), Callers: 64, Sides: []measure{{Name: "redkit"}, {Name: smallSide, Target: 0.7}}}
-		if err := e.race(ctx, []work{large.work(i), small.work(i)}, *span/2); err != nil {
+		if err := e.race(ctx, []*redis.Client{rdb}, []fleet{large.fleet(i), small.fleet(i)}, *span/2); err != nil {
 			return err
 		}
 		out.add(e)
 		longest, err := longestScript(ctx, rdb, func() error {
-			_, err := large.work(i).repeat(ctx, e.Callers, *span)
+			_, err := large.fleet(i).repeat(ctx, e.Callers, *span)
 			return err
 		})
 		if err != nil {

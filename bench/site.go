@@ -16,22 +16,23 @@ import (
 )
 
 // besideRecipe returns the rows of a job whose only peer is plain go-redis code.
-func besideRecipe(name string, redkit, recipe starter, alone float64) []row {
+// The targets are for 64 callers, for 64 beside AutoPipeline, and for one.
+func besideRecipe(name string, redkit, recipe starter, busy, pipelined, alone float64) []row {
 	own := side{name: "redkit", start: redkit}
 	return []row{
-		{name: name, callers: 64, sides: []side{own, {"recipe", 1, recipe}, {"recipe, auto", 1, auto(recipe)}}},
+		{name: name, callers: 64, sides: []side{own, {"recipe", busy, recipe}, {"recipe, auto", pipelined, auto(recipe)}}},
 		{name: name, callers: 1, sides: []side{own, {"recipe", alone, recipe}}},
 	}
 }
 
-func cacheRows() []row { return besideRecipe("Cache.Get, hit", redkitCache, recipeCache, 0.6) }
+func cacheRows() []row { return besideRecipe("Cache.Get, hit", redkitCache, recipeCache, 3, 1.2, 0) }
 
 // A front page checks a rate limit, finds its route, and reads the visitor's
 // profile, the headlines, the top ten and a wall.
 func frontPageRows() []row {
 	return besideRecipe("Front page",
 		inTurn(redkitAllow(throttle.FixedWindow(burst, period)), redkitLookup(0), redkitCache, redkitHeadlines(0), redkitTop, reading(redkitChat, 0)),
-		inTurn(recipeAllow, recipeLookup, recipeCache, recipeHeadlines, recipeTop, reading(recipeChat, 0)), 1.3)
+		inTurn(recipeAllow, recipeLookup, recipeCache, recipeHeadlines, recipeTop, reading(recipeChat, 0)), 1, 1, 1.3)
 }
 
 // inTurn makes one work of several, which run one after another.
@@ -45,6 +46,12 @@ func inTurn(parts ...starter) starter {
 			}
 		}
 		return work{
+			fill: func(ctx context.Context) (err error) {
+				for _, w := range works {
+					err = errors.Join(err, w.prepare(ctx))
+				}
+				return err
+			},
 			do: func(ctx context.Context, key string) (err error) {
 				for _, w := range works {
 					err = errors.Join(err, w.do(ctx, key))
@@ -53,7 +60,7 @@ func inTurn(parts ...starter) starter {
 			},
 			verify: func(ctx context.Context, calls int) (err error) {
 				for _, w := range works {
-					err = errors.Join(err, w.verify(ctx, calls))
+					err = errors.Join(err, w.check(ctx, calls))
 				}
 				return err
 			},

@@ -31,12 +31,12 @@ func throttleRows() []row {
 	return slices.Concat([]row{
 		{name: "Allow, token bucket", callers: 64, sides: []side{bucket, rate(4), {"redis_rate, auto", 2.5, auto(redisRate)}}},
 		{name: "Allow, token bucket", callers: 1, sides: []side{bucket, rate(0.8)}},
-	}, delayed("Allow, token bucket", bucket, rate(0)), []row{
+	}, delayed("Allow, token bucket", bucket, rate(0), 2), []row{
 		{name: "Allow, fixed window", callers: 64, sides: []side{
 			window, {"ulule/limiter", 4, ululeLimiter}, {"ulule/limiter, auto", 2, auto(ululeLimiter)},
 		}},
 		{name: "Allow, fixed window", callers: 1, sides: []side{window, {"ulule/limiter", 0.8, ululeLimiter}}},
-	}, delayed("Allow, fixed window", window, side{name: "ulule/limiter", start: ululeLimiter}))
+	}, delayed("Allow, fixed window", window, side{name: "ulule/limiter", start: ululeLimiter}, 2))
 }
 
 func redkitAllow(p throttle.Policy) starter {

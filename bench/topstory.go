@@ -27,7 +27,7 @@ func topstoryRows() []row {
 		{name: "Headlines(8), MaxStale", callers: 64, sides: []side{
 			{name: "redkit", start: warmed(redkitHeadlines(time.Minute))}, {"recipe, cached", 10, clientCached(recipeHeadlines)},
 		}},
-	}, delayed("Headlines(8)", fresh, recipe(0))...)
+	}, delayed("Headlines(8)", fresh, recipe(0), 2)...)
 }
 
 func redkitHeadlines(maxStale time.Duration) starter {
@@ -73,10 +73,10 @@ func recipeHeadlines(ctx context.Context, rdb redis.UniversalClient, ns keys.Spa
 	})
 }
 
-// readWork stores every name, and returns the work of reading. read checks each
-// answer, so nothing is left to verify.
+// readWork is the work of reading what store has stored for every name. read
+// checks each answer, so nothing is left to verify.
 func readWork(store func(i int, name string) error, read func(context.Context, string) error) (work, error) {
-	return work{do: read, verify: func(context.Context, int) error { return nil }}, forNames(store)
+	return work{fill: func(context.Context) error { return forNames(store) }, do: read}, nil
 }
 
 func forNames(do func(i int, name string) error) error {

@@ -227,10 +227,10 @@ func confirm(read func(time.Duration) wideResult) wideResult {
 // rate returns the calls a second of do, and the longest command on the first node.
 // If there is a refill, it comes before every so many calls.
 func (d *wideData) rate(ctx context.Context, do func(*turn) error, refill func(context.Context) error, calls int, span time.Duration) (perSecond, longest float64, err error) {
-	w := work{do: func(ctx context.Context, user string) error {
+	w := fleet{{do: func(ctx context.Context, user string) error {
 		i := d.pick(d.items)
 		return do(&turn{ctx, i, itemKey(i), user})
-	}}
+	}}}
 	round := func() (int, error) { return calls, forEach(ctx, calls, d.callers, do) }
 	if refill == nil {
 		refill = func(ctx context.Context) error { return errOf(w.repeat(ctx, min(d.callers, 8), span/20)) } // a warm-up

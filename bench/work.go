@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,11 +25,38 @@ var names = func() []string {
 	return all
 }()
 
-// A work is an operation to repeat, and the proof that it was really done.
-type work struct {
-	do     func(ctx context.Context, key string) error
-	verify func(ctx context.Context, calls int) error
+// numberOf returns a name's index in names.
+func numberOf(name string) int {
+	n, _ := strconv.Atoi(strings.TrimPrefix(name, "user-"))
+	return n
 }
+
+// A work is an operation to repeat, and the proof that it was really done.
+// Only do is required.
+type work struct {
+	fill   func(ctx context.Context) error // stores the data, once for all processes
+	do     func(ctx context.Context, key string) error
+	verify func(ctx context.Context, calls int) error // unset if do checks each answer
+	close  func()                                     // if it has connections of its own
+}
+
+func (w work) prepare(ctx context.Context) error {
+	if w.fill == nil {
+		return nil
+	}
+	return w.fill(ctx)
+}
+
+func (w work) check(ctx context.Context, calls int) error {
+	if w.verify == nil {
+		return nil
+	}
+	return w.verify(ctx, calls)
+}
+
+// A fleet is the same work in several processes. A process is a client with
+// instances of its own.
+type fleet []work
 
 type result struct {
 	calls     int
@@ -39,15 +67,15 @@ type result struct {
 }
 
 // observe times run, which returns its latencies and its number of operations.
-func observe(ctx context.Context, admin *redis.Client, run func() ([]time.Duration, int, error)) (result, error) {
+func observe(ctx context.Context, nodes []*redis.Client, run func() ([]time.Duration, int, error)) (result, error) {
 	var before, after runtime.MemStats
 	runtime.GC()
 	runtime.ReadMemStats(&before)
-	cpuBefore, errBefore := serverCPU(ctx, admin)
+	cpuBefore, errBefore := serverCPU(ctx, nodes)
 	start := time.Now()
 	latencies, n, err := run()
 	took := time.Since(start)
-	cpuAfter, errAfter := serverCPU(ctx, admin)
+	cpuAfter, errAfter := serverCPU(ctx, nodes)
 	runtime.ReadMemStats(&after)
 	if err := errors.Join(err, errBefore, errAfter); err != nil {
 		return result{}, err
@@ -64,12 +92,14 @@ func observe(ctx context.Context, admin *redis.Client, run func() ([]time.Durati
 	return got, nil
 }
 
-// repeat keeps the callers busy for d, and returns the time of each call.
-func (w work) repeat(ctx context.Context, callers int, d time.Duration) ([]time.Duration, error) {
+// repeat keeps so many callers in each process busy for d, and returns the time of each call.
+func (f fleet) repeat(ctx context.Context, callersEach int, d time.Duration) ([]time.Duration, error) {
+	callers := len(f) * callersEach
 	latencies, errs := make([][]time.Duration, callers), make([]error, callers)
 	start := time.Now()
 	var group sync.WaitGroup
 	for i := range callers {
+		w := f[i%len(f)]
 		group.Go(func() {
 			ctx, cancel := context.WithCancel(ctx)
 			defer cancel()
@@ -91,11 +121,19 @@ func (w work) repeat(ctx context.Context, callers int, d time.Duration) ([]time.
 	return slices.Concat(latencies...), errors.Join(errs...)
 }
 
-func serverCPU(ctx context.Context, admin *redis.Client) (time.Duration, error) {
-	info := admin.InfoMap(ctx, "cpu")
-	user, errUser := time.ParseDuration(info.Item("CPU", "used_cpu_user") + "s")
-	system, errSystem := time.ParseDuration(info.Item("CPU", "used_cpu_sys") + "s")
-	return user + system, errors.Join(info.Err(), errUser, errSystem)
+// serverCPU returns the CPU time that the nodes have used, together.
+func serverCPU(ctx context.Context, nodes []*redis.Client) (time.Duration, error) {
+	var total time.Duration
+	for _, node := range nodes {
+		info := node.InfoMap(ctx, "cpu")
+		user, errUser := time.ParseDuration(info.Item("CPU", "used_cpu_user") + "s")
+		system, errSystem := time.ParseDuration(info.Item("CPU", "used_cpu_sys") + "s")
+		if err := errors.Join(info.Err(), errUser, errSystem); err != nil {
+			return 0, err
+		}
+		total += user + system
+	}
+	return total, nil
 }
 
 // addsUp returns a verify that checks that each call counted once under a name.
