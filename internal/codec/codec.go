@@ -22,7 +22,7 @@ func Encode[T any](value T) ([]byte, error) {
 	}
 	var found inspection
 	if traitsOf(reflect.TypeFor[T]()).needsInspection {
-		if err := found.inspect(reflect.ValueOf(&value).Elem(), 0); err != nil {
+		if err := found.inspect(reflect.ValueOf(&value).Elem(), 0, false); err != nil {
 			return nil, err
 		}
 	}

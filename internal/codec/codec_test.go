@@ -121,3 +121,53 @@ func TestShapeFollowsTheFieldsAndNotTheTypesName(t *testing.T) {
 		shapes[shape] = true
 	}
 }
+
+type money struct{ cents int }
+
+func (m money) MarshalJSON() ([]byte, error) { return json.Marshal(map[string]int{"cents": m.cents}) }
+
+type level int
+
+func (level) MarshalText() ([]byte, error) { return []byte("high"), nil }
+
+type tagged struct{ Name string }
+
+func (g tagged) MarshalJSON() ([]byte, error) {
+	return json.Marshal(map[string]string{"Name": g.Name, "type": "tagged"})
+}
+
+func TestAFormatThatGoesOneWayIsRefusedUnlessNothingIsLost(t *testing.T) {
+	for i, err := range []error{
+		refusal(money{5}), refusal([]*money{{5}}), refusal(struct{ Level level }{1}),
+		refusal(map[string]big.Int{"b": *big.NewInt(7)}), refusal(map[string]any{"b": *big.NewInt(7)}),
+	} {
+		assert.Error(t, err, i)
+	}
+	comesBackEqual(t, tagged{"a"})
+	comesBackEqual(t, []big.Int{*big.NewInt(7)})
+	assert.Equal(t, []any{map[string]any{"cents": 5.0}, "high", 7.0}, roundTrip(t, []any{money{5}, level(1), big.NewInt(7)}))
+}
+
+func TestFieldsThatOthersHideAreRefused(t *testing.T) {
+	type User struct{ ID int }
+	type Team struct{ ID int }
+	type stamped struct {
+		time.Time
+		Name string
+	}
+	type both struct {
+		User
+		*Team
+	}
+	type shadowed struct {
+		User
+		ID int
+	}
+	at := time.Unix(5, 0).UTC()
+	assert.ErrorContains(t, refusal(stamped{at, "a"}), "Name is left out")
+	assert.ErrorContains(t, refusal([]both{{User{1}, &Team{2}}}), "ID is left out")
+	assert.ErrorContains(t, refusal(shadowed{User{1}, 2}), "ID is left out")
+	comesBackEqual(t, stamped{Time: at})
+	comesBackEqual(t, both{})
+	comesBackEqual(t, shadowed{ID: 2})
+}
