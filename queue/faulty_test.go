@@ -16,10 +16,16 @@ import (
 	"github.com/redkit/redkit/queue"
 )
 
+// A nil wrapper fails only in its As method.
+type wrapper struct{ inner error }
+
+func (*wrapper) Error() string        { return "wrapped" }
+func (w *wrapper) As(target any) bool { return errors.As(w.inner, target) }
+
 func TestAHandlersNilPointerIsAFailedAttempt(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
 		var null *os.PathError
-		for _, result := range []error{null, fmt.Errorf("saving: %w", null), queue.Permanent(null), errors.Join(null)} {
+		for _, result := range []error{null, fmt.Errorf("saving: %w", null), queue.Permanent(null), errors.Join(null), (*wrapper)(nil)} {
 			id := f.add("x", queue.MaxAttempts(1)).ID
 			report := f.drain(f.worker(queue.WorkerOptions{}, func(context.Context, *job) error { return result }))
 			require.Equal(t, 1, report.Dead)

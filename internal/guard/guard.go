@@ -28,6 +28,8 @@ func Call(f func()) error {
 	return <-ended
 }
 
+type unmatched struct{ error }
+
 // Error returns err if its methods are safe to call. Those of a nil pointer often
 // are not, and then it returns an error that says so.
 func Error(err error) error {
@@ -37,6 +39,7 @@ func Error(err error) error {
 	if broken := Call(func() {
 		_ = err.Error()
 		_ = errors.Is(err, errors.ErrUnsupported) // calls every Unwrap and Is
+		_, _ = errors.AsType[unmatched](err)      // and every As
 	}); broken != nil {
 		return fmt.Errorf("the error is a %T that cannot be read, such as a nil pointer: %w", err, broken)
 	}

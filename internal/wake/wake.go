@@ -15,6 +15,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/redkit/redkit/internal/guard"
 	"github.com/redkit/redkit/internal/script"
 )
 
@@ -84,7 +85,9 @@ func (h *hub) remove(channel string, l *listener) {
 
 func (h *hub) run(ctx context.Context) {
 	for ctx.Err() == nil {
-		h.serve(ctx)
+		// go-redis runs the user's hooks when it connects. One that panics counts as a
+		// failed connection.
+		_ = guard.Call(func() { h.serve(ctx) })
 		select {
 		case <-ctx.Done():
 		case <-time.After(reconnectAfter):
@@ -105,7 +108,7 @@ func (h *hub) serve(ctx context.Context) {
 	broken := make(chan struct{})
 	go func() {
 		defer close(broken)
-		h.receive(ctx, sub, &heard)
+		_ = guard.Call(func() { h.receive(ctx, sub, &heard) })
 	}()
 	ping := time.NewTicker(pingEvery)
 	defer ping.Stop()

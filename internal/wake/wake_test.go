@@ -1,7 +1,9 @@
 package wake_test
 
 import (
+	"context"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -128,4 +130,26 @@ func TestForbiddenChannelFailsNeitherWritesNorOtherListeners(t *testing.T) {
 	require.NoError(t, err)
 	open.hearsRing("y")
 	assert.Empty(t, closed.heard)
+}
+
+// A panicOnce hook panics in the first command that it sees.
+type panicOnce struct {
+	testenv.Hook
+	once sync.Once
+}
+
+func (p *panicOnce) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return func(ctx context.Context, cmd redis.Cmder) error {
+		p.once.Do(func() { panic("a faulty hook") })
+		return next(ctx, cmd)
+	}
+}
+
+func TestAHookThatPanicsCostsOneConnection(t *testing.T) {
+	t.Parallel()
+	rdb := testenv.Real(t).Connect(&redis.Options{})
+	rdb.AddHook(&panicOnce{})
+	e := listen(t, rdb, "a")
+	e.hears()
+	e.hearsRing("heard")
 }
