@@ -24,7 +24,7 @@ func (l *Limiter) Refund(ctx context.Context, key string, r Result, n int) error
 	if err := script.Check("throttle: Refund", name, script.Range("n", n, 0, r.Cost)); err != nil || n == 0 {
 		return err
 	}
-	_, err := underRules(ctx, l, refund, slot, name, l.cost(n), script.Int(r.At.UnixMicro()))
+	_, err := underRules(ctx, l, refund, 0, slot, name, l.cost(n), script.Int(r.At.UnixMicro()))
 	return err
 }
 
@@ -32,19 +32,19 @@ func (l *Limiter) Refund(ctx context.Context, key string, r Result, n int) error
 // block: Reset lifts one. A block ends at a time on Redis's clock, so a step back
 // of that clock lengthens it.
 func (l *Limiter) Block(ctx context.Context, key string, d time.Duration) error {
-	return l.adjust(ctx, block, key, script.Duration("d", d, time.Microsecond))
+	return l.adjust(ctx, block, key, d, script.Duration("d", d, time.Microsecond))
 }
 
 // Reset forgets all that key has used, under every policy, and lifts its block.
 func (l *Limiter) Reset(ctx context.Context, key string) error {
-	return l.adjust(ctx, reset, key)
+	return l.adjust(ctx, reset, key, 0)
 }
 
 // adjust changes the record of key, whatever the policy.
-func (l *Limiter) adjust(ctx context.Context, op *script.Op[struct{}], key string, args ...script.Arg) error {
+func (l *Limiter) adjust(ctx context.Context, op *script.Op[struct{}], key string, lasts time.Duration, args ...script.Arg) error {
 	slot, name := l.record(key)
 	args = append([]script.Arg{name}, args...)
-	if err := l.shards.Before(ctx, op.Name(), args...); err != nil {
+	if err := l.shards.Before(ctx, op.Name(), lasts, args...); err != nil {
 		return err
 	}
 	_, err := op.Do(ctx, slot, args...)

@@ -68,7 +68,7 @@ func NewConcurrency(rdb redis.UniversalClient, name string, n int, o *Concurrenc
 	if err != nil {
 		return nil, err
 	}
-	return &Concurrency{in: in, shards: in.CheckShards(term), term: term}, nil
+	return &Concurrency{in: in, shards: in.CheckShards(), term: term}, nil
 }
 
 // Schema returns the limit's keys, for [keys.Audit].
@@ -117,7 +117,7 @@ func (c *Concurrency) Wait(ctx context.Context, key string) (*Lease, error) {
 // take returns a lease, or nil if every place is taken.
 func (c *Concurrency) take(ctx context.Context, op *script.Op[bool], key string) (*Lease, error) {
 	l := &Lease{slot: c.in.Slot(key), key: instance.AnyKey(key), token: script.Raw(rand.Text()), term: c.term, shards: c.shards}
-	if err := c.shards.Before(ctx, op.Name(), l.key); err != nil {
+	if err := c.shards.Before(ctx, op.Name(), c.term, l.key); err != nil {
 		return nil, err
 	}
 	// If this fails too, the lease runs out by itself.

@@ -51,6 +51,7 @@ type Limiter struct {
 	policy   Policy
 	check    script.Arg
 	capacity int
+	memory   time.Duration
 	rules    *script.Options // nil if they depend on the date
 }
 
@@ -64,7 +65,7 @@ func New(rdb redis.UniversalClient, name string, p Policy, o *Options) (*Limiter
 	if err != nil {
 		return nil, err
 	}
-	return (&Limiter{in: in, shards: in.CheckShards(p.memory()), clock: &period.Clock{}}).With(p), nil
+	return (&Limiter{in: in, shards: in.CheckShards(), clock: &period.Clock{}}).With(p), nil
 }
 
 // Schema returns the limiter's keys, for [keys.Audit].
@@ -94,6 +95,9 @@ func (l *Limiter) Peek(ctx context.Context, key string) (Result, error) {
 // view's calls return redkit.ErrInvalid.
 func (l *Limiter) With(p Policy) *Limiter {
 	view := &Limiter{in: l.in, shards: l.shards, clock: l.clock, policy: p, check: p.checked(), capacity: p.capacity()}
+	if !view.check.Refused() {
+		view.memory = p.memory()
+	}
 	if !view.check.Refused() && !p.hasCalendar() {
 		view.rules = p.options(time.Time{})
 	}
@@ -102,7 +106,11 @@ func (l *Limiter) With(p Policy) *Limiter {
 
 func (l *Limiter) decide(ctx context.Context, op *script.Op[Result], key string, cost int) (Result, error) {
 	slot, name := l.record(key)
-	result, err := underRules(ctx, l, op, slot, name, l.cost(cost))
+	lasts := l.memory
+	if op == peek {
+		lasts = 0
+	}
+	result, err := underRules(ctx, l, op, lasts, slot, name, l.cost(cost))
 	if err != nil {
 		return Result{}, err
 	}
@@ -123,9 +131,10 @@ func (l *Limiter) cost(n int) script.Arg {
 	return script.Int(n)
 }
 
-// underRules makes a call that takes the policy's rules as its options.
-func underRules[T any](ctx context.Context, l *Limiter, op *script.Op[T], slot *script.Slot, args ...script.Arg) (T, error) {
-	if err := l.shards.Before(ctx, op.Name(), args...); err != nil {
+// underRules makes a call that takes the policy's rules as its options. What it
+// charges counts for as long as lasts.
+func underRules[T any](ctx context.Context, l *Limiter, op *script.Op[T], lasts time.Duration, slot *script.Slot, args ...script.Arg) (T, error) {
+	if err := l.shards.Before(ctx, op.Name(), lasts, args...); err != nil {
 		return *new(T), err
 	}
 	if l.rules != nil {

@@ -51,8 +51,8 @@ type MiddlewareOptions struct {
 	Timeout time.Duration
 
 	// FailOpen lets requests pass when Redis fails, where by default they get
-	// 503. It never passes one whose key, cost or policy is invalid, or whose
-	// context has ended.
+	// 503. It never passes one whose key, cost, policy or Shards is wrong, or
+	// whose context has ended.
 	FailOpen bool
 }
 
@@ -126,7 +126,7 @@ func (g *gate) admit(w http.ResponseWriter, r *http.Request) (shown *shownLimit,
 		switch {
 		case key == "":
 			refuse(w, http.StatusBadRequest)
-		case errors.Is(err, redkit.ErrInvalid):
+		case errors.Is(err, redkit.ErrInvalid), errors.Is(err, redkit.ErrConflict):
 			refuse(w, http.StatusInternalServerError)
 		case g.FailOpen && !invalid && r.Context().Err() == nil:
 			// A client can end its own context, which must not get it past the limit.

@@ -2,6 +2,9 @@ package conformance_test
 
 import (
 	"context"
+	"errors"
+	"net/http"
+	"net/http/httptest"
 	"strconv"
 	"testing"
 	"time"
@@ -171,4 +174,49 @@ func TestLimitersAndLocksRefuseOtherShards(t *testing.T) {
 			env.Advance(5 * time.Minute) // the number goes with the data
 		}
 	})
+}
+
+func TestCallsThatStoreNothingLeaveShardsOpen(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		ctx := t.Context()
+		l := must(throttle.New(env.Client, "api", throttle.Monthly(1, time.UTC), &throttle.Options{Namespace: env.Namespace}))
+		c := must(cache.New[int](env.Client, "c", time.Hour, &cache.Options{Namespace: env.Namespace}))
+		must(l.Peek(ctx, "ann"))
+		require.NoError(t, errors.Join(l.Reset(ctx, "ann"), c.Invalidate(ctx, "k")))
+		assert.Empty(t, env.Keys())
+	})
+}
+
+func TestShardsAreStoredAsLongAsAnyViewOrBlockCounts(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		ctx := t.Context()
+		limiter := func(shards int) *throttle.Limiter {
+			return must(throttle.New(env.Client, "api", throttle.FixedWindow(10, time.Second), &throttle.Options{Namespace: env.Namespace, Shards: shards}))
+		}
+		l := limiter(4)
+		must(l.Allow(ctx, "ann"))
+		must(l.With(throttle.FixedWindow(1, time.Hour)).Allow(ctx, "ann"))
+		env.Advance(time.Hour - time.Second)
+		assertRefused(t, "4", "1", failure(limiter(1).Allow(ctx, "ann")))
+		require.NoError(t, l.Block(ctx, "ann", 24*time.Hour))
+		env.Advance(24*time.Hour - time.Second)
+
+		limit := must(limiter(1).Middleware(&throttle.MiddlewareOptions{FailOpen: true, Timeout: time.Minute}))
+		response := httptest.NewRecorder()
+		limit(http.NotFoundHandler()).ServeHTTP(response, httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil))
+		assert.Equal(t, http.StatusInternalServerError, response.Code)
+	})
+}
+
+func TestReadsNeedNoWritableServer(t *testing.T) {
+	t.Parallel()
+	env, ctx := testenv.Real(t), t.Context()
+	open := func() *cache.Cache[int] {
+		return must(cache.New[int](env.Client, "c", time.Hour, &cache.Options{Namespace: env.Namespace, Timeout: time.Minute}))
+	}
+	require.NoError(t, open().Set(ctx, "k", 7))
+	env.Admin("config", "set", "min-replicas-to-write", "5")
+	assert.Equal(t, 7, must(open().Get(ctx, "k", func(context.Context, string) (int, error) { return 1, nil })))
+	l := must(throttle.New(env.Client, "api", throttle.FixedWindow(1, time.Hour), &throttle.Options{Namespace: env.Namespace}))
+	assert.True(t, must(l.Peek(ctx, "ann")).Allowed)
 }

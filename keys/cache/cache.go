@@ -120,7 +120,7 @@ func New[T any](rdb redis.UniversalClient, name string, ttl time.Duration, o *Op
 		return nil, err
 	}
 	return &Cache[T]{
-		in: in, shards: in.CheckShards(max(ttl, opts.NotFoundTTL) + opts.LoadTimeout), shape: shape,
+		in: in, shards: in.CheckShards(), shape: shape,
 		ttl: ttl, opts: opts, health: make([]health, len(in.Slots)), flights: map[turn]*flight{},
 	}, nil
 }
@@ -136,7 +136,7 @@ func (c *Cache[T]) Set(ctx context.Context, key string, value T) error {
 	}
 	slot, name := c.locate(key)
 	stored := script.Text("value", body, c.opts.MaxSize)
-	if err := c.shards.Before(ctx, set.Name(), name, stored); err != nil {
+	if err := c.shards.Before(ctx, set.Name(), c.lasts(), name, stored); err != nil {
 		return err
 	}
 	_, err = set.Do(ctx, slot, name, jitter(c.ttl), stored)
@@ -150,7 +150,7 @@ func (c *Cache[T]) Invalidate(ctx context.Context, keys ...string) error {
 	if err := checkKeys("cache: Invalidate", keys); err != nil {
 		return err
 	}
-	if err := c.shards.Before(ctx, invalidate.Name()); err != nil {
+	if err := c.shards.Before(ctx, invalidate.Name(), 0); err != nil {
 		return err
 	}
 	return cmp.Or(inParallel(keys, func(key string) error {
@@ -190,4 +190,9 @@ func inParallel[In, Out any](items []In, do func(In) Out) []Out {
 	}
 	wg.Wait()
 	return results
+}
+
+// lasts returns the longest that an entry is kept.
+func (c *Cache[T]) lasts() time.Duration {
+	return max(c.ttl, c.opts.NotFoundTTL) + c.opts.LoadTimeout
 }

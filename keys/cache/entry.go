@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/redkit/redkit"
 	"github.com/redkit/redkit/internal/script"
@@ -42,8 +43,9 @@ func readEntry(r *script.Reply) entry {
 type health struct{ silent, probing atomic.Bool }
 
 // ask makes a call to a shard, within the timeout, unless the shard is silent. The
-// only failure that it returns is the one that a read must not work around.
-func (c *Cache[T]) ask(ctx context.Context, shard int, call func(context.Context) error) (answered bool, refusal error) {
+// only failure that it returns is the one that a read must not work around. lasts is
+// 0 for a call that stores nothing.
+func (c *Cache[T]) ask(ctx context.Context, shard int, lasts time.Duration, call func(context.Context) error) (answered bool, refusal error) {
 	h := &c.health[shard]
 	if h.silent.Load() {
 		if !h.probing.CompareAndSwap(false, true) {
@@ -53,7 +55,7 @@ func (c *Cache[T]) ask(ctx context.Context, shard int, call func(context.Context
 	}
 	bounded, cancel := context.WithTimeout(ctx, c.opts.Timeout)
 	defer cancel()
-	err := c.shards.Before(bounded, look.Name())
+	err := c.shards.Before(bounded, look.Name(), lasts)
 	if errors.Is(err, redkit.ErrConflict) {
 		return false, err
 	}
@@ -74,7 +76,7 @@ func (c *Cache[T]) ask(ctx context.Context, shard int, call func(context.Context
 
 // first is the first look at a key. A plain GET serves a hit, and a "not found".
 func (c *Cache[T]) first(ctx context.Context, key string) (e entry) {
-	answered, refusal := c.ask(ctx, c.in.Shard(key), func(ctx context.Context) (err error) {
+	answered, refusal := c.ask(ctx, c.in.Shard(key), 0, func(ctx context.Context) (err error) {
 		slot, name := c.locate(key)
 		e, err = get.Do(ctx, slot, script.Command{"GET", name.Value()})
 		return err
@@ -93,7 +95,7 @@ func (c *Cache[T]) look(ctx context.Context, key string, discard bool) (e entry)
 			c.fill(ctx, turn{key, late.body}, "", false, false)
 		}
 	}
-	_, refusal := c.ask(ctx, c.in.Shard(key), func(ctx context.Context) (err error) {
+	_, refusal := c.ask(ctx, c.in.Shard(key), c.lasts(), func(ctx context.Context) (err error) {
 		slot, name := c.locate(key)
 		e, err = look.Claim(ctx, slot, giveBack, name, script.Int(rand.Int64()), script.Bool(discard))
 		return err
@@ -118,7 +120,7 @@ func (c *Cache[T]) lookAll(ctx context.Context, keys []string) []entry {
 			_, names[n] = c.locate(keys[i])
 		}
 		var got []entry
-		answered, refusal := c.ask(ctx, shard, func(ctx context.Context) (err error) {
+		answered, refusal := c.ask(ctx, shard, 0, func(ctx context.Context) (err error) {
 			got, err = hits.Do(ctx, c.in.Slots[shard], script.Pack(names...))
 			return err
 		})

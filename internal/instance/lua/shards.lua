@@ -2,7 +2,7 @@
 -- shortens that time, so it is safe to repeat.
 --
 -- Keys   settings:shards
--- Call   the number, microseconds
+-- Call   the number; microseconds, or 0 only to compare
 -- Reply  nothing
 local prefix, read, write, shrinkFirst, fail = import 'redis'
 local clock, int, ttl = import 'clock'
@@ -15,7 +15,8 @@ return batch(function(shards, life)
   if deadline > clock() and stored ~= shards then
     fail('CONFLICT', 'the stored Shards is ' .. stored .. ', and this process has ' .. shards)
   end
-  deadline = math.max(deadline, clock() + life)
-  shrinkFirst()
-  write('SET', key, int(deadline) .. ' ' .. shards, 'PX', ttl(deadline - clock()))
+  if life ~= '0' and clock() + life > deadline then
+    shrinkFirst()
+    write('SET', key, int(clock() + life) .. ' ' .. shards, 'PX', ttl(life))
+  end
 end)
