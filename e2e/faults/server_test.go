@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -39,6 +41,41 @@ func TestDroppedReplies(t *testing.T) {
 	s.finish()
 }
 
+// A pipelineCutter has the proxy cut the reply to a pipeline of several writes, at a
+// random byte. It counts those that were cut after their first reply.
+type pipelineCutter struct {
+	testenv.Hook
+	proxy       *testenv.Proxy
+	on          atomic.Bool
+	inTheMiddle atomic.Int64
+}
+
+func (c *pipelineCutter) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+	return func(ctx context.Context, cmds []redis.Cmder) error {
+		if !c.on.Load() || len(cmds) < 4 || !slices.ContainsFunc(cmds, redis.Cmder.NoRetry) {
+			return next(ctx, cmds)
+		}
+		c.proxy.CutAfter(1 + rand.N(30*len(cmds)))
+		err := next(ctx, cmds)
+		if first, ok := cmds[0].(interface{ Val() any }); ok && first.Val() != nil && cmds[len(cmds)-1].Err() != nil {
+			c.inTheMiddle.Add(1)
+		}
+		return err
+	}
+}
+
+func TestPipelinesCutInTheMiddle(t *testing.T) {
+	server := testenv.NewServer(t)
+	cutter := &pipelineCutter{proxy: testenv.NewProxy(t, server.Addr)}
+	s := &scene{dial: cutter.proxy.Dial, nodes: []*redis.Client{connect(t, server)}}
+	s.play(t, &redis.UniversalOptions{Addrs: []string{server.Addr}}, cutter)
+	cutter.on.Store(true)
+	s.everyPattern("unknown outcomes", 5, isUnknown, nil)
+	await(t, "cuts in the middle", func() error { return expect(cutter.inTheMiddle.Load() >= 10, "too few") })
+	cutter.on.Store(false)
+	s.finish()
+}
+
 func TestResetConnections(t *testing.T) {
 	s, proxy := proxied(t, &redis.UniversalOptions{})
 	s.everyPattern("unknown outcomes", 2, isUnknown, proxy.Cut)
@@ -52,6 +89,13 @@ func TestSilentConnections(t *testing.T) {
 	s.everyPattern("failures", 1, failedSince(now), nil)
 	proxy.Resume()
 	assert.Positive(t, s.count(unknown))
+	s.finish()
+}
+
+func TestSilenceWithNoReadTimeout(t *testing.T) {
+	s, proxy := proxied(t, &redis.UniversalOptions{ContextTimeoutEnabled: true, ReadTimeout: -1})
+	proxy.Silence()
+	proxy.Resume()
 	s.finish()
 }
 
@@ -117,7 +161,13 @@ type resender struct{}
 func (resender) DialHook(next redis.DialHook) redis.DialHook { return next }
 
 func (resender) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
-	return next
+	return func(ctx context.Context, cmds []redis.Cmder) error {
+		err := next(ctx, cmds)
+		if err == nil && rand.N(5) == 0 {
+			return next(ctx, cmds)
+		}
+		return err
+	}
 }
 
 func (resender) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
