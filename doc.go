@@ -15,13 +15,13 @@
 //
 // Every constructor takes the go-redis client that the service already has, a
 // name, and options that may be nil. It does no I/O. Make an instance once and
-// share it: it is safe for concurrent use, and concurrent calls travel to
-// Redis together, which is where the speed comes from. There is nothing to
-// close, and the client is never closed or reconfigured.
+// share it: it is safe for concurrent use. Concurrent calls on one client travel
+// to Redis together, whatever their instance, which is where the speed comes
+// from. There is nothing to close, and the client is never closed or reconfigured.
 //
 // # Guarantees
 //
-// Each operation is one atomic script. A write that returns nil was applied
+// Each operation is atomic. A write that returns nil was applied
 // exactly once. A write that returns an error was applied at most once, and
 // the error wraps [ErrOutcomeUnknown] if it may have been. What provably did
 // not run, because Redis was loading or unreachable, say, is retried for up to
