@@ -44,7 +44,7 @@ func restoreNumbers(v reflect.Value) {
 	}
 	switch v.Kind() {
 	case reflect.Interface:
-		if number, ok := v.Interface().(json.Number); ok {
+		if number, ok := reflect.TypeAssert[json.Number](v); ok {
 			v.Set(numberValue(number))
 		} else {
 			restoreNumbers(v.Elem())

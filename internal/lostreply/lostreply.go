@@ -41,9 +41,9 @@ func (h *Hook) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.Process
 
 // lose gives the error to a write that has run, if the hook is armed.
 func (h *Hook) lose(cmd redis.Cmder, err error) error {
-	if err != nil || !cmd.NoRetry() || !h.armed.CompareAndSwap(true, false) {
-		return nil
+	if err == nil && cmd.NoRetry() && h.armed.CompareAndSwap(true, false) {
+		cmd.SetErr(fmt.Errorf("reply lost by the test: %w", io.ErrUnexpectedEOF))
+		return cmd.Err()
 	}
-	cmd.SetErr(fmt.Errorf("reply lost by the test: %w", io.ErrUnexpectedEOF))
-	return cmd.Err()
+	return nil
 }

@@ -3,6 +3,7 @@ package script_test
 import (
 	"context"
 	"errors"
+	"net"
 	"runtime"
 	"strconv"
 	"strings"
@@ -26,15 +27,19 @@ import (
 
 var plainGet = script.Commands("test: Plain", (*script.Reply).Int)
 
-// A pipelines hook notes the size of the largest pipeline.
+// A pipelines hook notes the size of the largest pipeline, and calls any before for each.
 type pipelines struct {
 	lostreply.Hook
 	largest atomic.Int64
+	before  func()
 }
 
 func (p *pipelines) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
 	return func(ctx context.Context, cmds []redis.Cmder) error {
 		p.largest.Store(max(p.largest.Load(), int64(len(cmds))))
+		if p.before != nil && cmds[0].NoRetry() {
+			p.before()
+		}
 		return next(ctx, cmds)
 	}
 }
@@ -154,23 +159,27 @@ func TestARedirectedWriteWithALostReplyIsUnknown(t *testing.T) {
 		ClusterSlots: func(context.Context) ([]redis.ClusterSlot, error) {
 			return []redis.ClusterSlot{{End: 16383, Nodes: []redis.ClusterNode{{Addr: cluster.Addrs()[0]}}}}, nil
 		},
-		Dialer: proxy.Dial,
+		Dialer: func(ctx context.Context, network, addr string) (net.Conn, error) {
+			if addr == cluster.Addrs()[1] {
+				addr = proxy.Addr
+			}
+			return new(net.Dialer).DialContext(ctx, network, addr)
+		},
 	})
 	t.Cleanup(func() { _ = rdb.Close() })
 	must(t, incr, script.NewSlot(rdb, prefixes[1][0]), script.Raw("load"))
-	g := holdRequests(t, rdb)
-	start(t.Context(), incr, script.NewSlot(rdb, prefixes[1][0]), script.Raw("first"))
-	<-g.arrived
-	var calls []<-chan outcome[int]
-	for _, prefix := range prefixes[1] {
-		calls = append(calls, start(t.Context(), incr, script.NewSlot(rdb, prefix), counter))
-	}
-	proxy.DropNextReply()
-	g.open()
-	for i, call := range calls {
-		<-call
-		applied, _ := cluster.Client.Get(t.Context(), prefixes[1][i]+"n").Int()
-		assert.LessOrEqual(t, applied, 1)
+	rdb.AddHook(&pipelines{before: proxy.DropNextReply})
+	for round := 0; proxy.Dropped() < 3; round++ {
+		key := "n" + strconv.Itoa(round)
+		var calls []<-chan outcome[int]
+		for _, prefix := range prefixes[1] {
+			calls = append(calls, start(t.Context(), incr, script.NewSlot(rdb, prefix), script.Raw(key)))
+		}
+		for i, call := range calls {
+			<-call
+			applied, _ := cluster.Client.Get(t.Context(), prefixes[1][i]+key).Int()
+			require.LessOrEqual(t, applied, 1)
+		}
 	}
 }
 
