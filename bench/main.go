@@ -114,6 +114,11 @@ func run(ctx context.Context, stdout io.Writer) error {
 		if shared() || *asJSON || *onlyCase != "" || *setCallers > 0 || *setDelay > 0 {
 			return errors.New("-wide does not go with -server, -json, -case, -callers or -delay")
 		}
+		if *pagePath != "" {
+			if _, _, err := readPage(*pagePath, beginWide, endWide); err != nil {
+				return err
+			}
+		}
 		return runWide(ctx, match, stdout)
 	}
 	steps := plan(match)

@@ -117,9 +117,16 @@ func number(n float64) string {
 		return fmt.Sprintf("%.0fk", n/1e3)
 	case n >= 100:
 		return fmt.Sprintf("%.0f", n)
+	case n >= 10:
+		return fmt.Sprintf("%.1f", n)
 	}
 	return fmt.Sprintf("%.2f", n)
 }
+
+// both shows redkit's figure beside the other side's.
+func both(own, other float64) string { return number(own) + " / " + number(other) }
+
+func microseconds(d time.Duration) float64 { return d.Seconds() * 1e6 }
 
 // limit adds times in milliseconds, each of which should keep a limit.
 func (s *sheet) limit(name string, limit float64, times ...float64) {

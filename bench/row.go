@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -181,8 +180,7 @@ func (e *entry) race(ctx context.Context, nodes []*redis.Client, fleets []fleet,
 	e.Unit = "ops/s"
 	for i, all := range results {
 		if len(all) > 0 {
-			slices.SortFunc(all[1:], func(a, b result) int { return cmp.Compare(a.perSecond, b.perSecond) })
-			e.record(i, median(all[1:]))
+			e.record(i, medianRound(all[1:]))
 		}
 	}
 	return nil

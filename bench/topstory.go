@@ -78,7 +78,3 @@ func recipeHeadlines(ctx context.Context, rdb redis.UniversalClient, ns keys.Spa
 func readWork(store func(i int, name string) error, read func(context.Context, string) error) (work, error) {
 	return work{fill: func(context.Context) error { return forNames(store) }, do: read}, nil
 }
-
-func forNames(do func(i int, name string) error) error {
-	return forEach(context.Background(), len(names), 50, func(x *turn) error { return do(x.i, x.user) })
-}

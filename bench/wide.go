@@ -8,9 +8,8 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
-	"os"
 	"regexp"
-	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,114 +19,105 @@ import (
 )
 
 const (
-	wideRound   = 60 * time.Millisecond
-	wideRecheck = 100 * time.Millisecond // each of a suspect's further rounds
+	wideRound   = 60 * time.Millisecond // the longest round; -time can shorten it
 	wideItems   = 1000
 	wideCallers = 64
 )
 
-// A trait is something that a call's cost can depend on.
+// A trait says which cases a call is timed in, or what its turn holds.
 type trait int
 
 const (
+	// The call's cost can depend on these.
 	bySize trait = 1 << iota
 	byBody
 	byKey
 	byTies
 	byTenant
+
 	singly // the call deals with all the items, so it has one caller in every case
+
+	// Each turn gets a value that nothing stored has.
+	newKey
+	newUser
+	newGroup
 )
 
 // A wideCase is the base case with one thing changed. Its zero fields are the base's.
 type wideCase struct {
-	name                    string
-	needs                   trait
-	callers, items, bytes   int
-	pick                    func(items int) int
-	cluster, tied, solitary bool // solitary gives each job a tenant of its own
+	name                          string
+	needs                         trait
+	callers, items, groups, bytes int
+	pick                          func(items int) int
+	cluster, tied                 bool
 }
 
-const wideAlone = "alone"
+// covers reports whether the case can change a call's cost.
+func (c wideCase) covers(call wideCall) bool {
+	repeatsBase := call.traits&singly != 0 && c.callers == 1
+	return call.traits&c.needs == c.needs && !repeatsBase
+}
 
 var wideCases = []wideCase{
 	{name: "base"},
-	{name: wideAlone, callers: 1},
+	{name: "alone", callers: 1},
 	{name: "64KiB", needs: byBody, bytes: 64 << 10},
 	{name: "hot", needs: byKey, pick: func(int) int { return 0 }},
 	// An item's chance is inverse to its rank.
 	{name: "skewed", needs: byKey, pick: func(n int) int { return int(math.Pow(float64(n), rand.Float64())) - 1 }},
 	{name: "cluster", cluster: true},
-	{name: "tenants", needs: byTenant, items: len(names), solitary: true},
+	{name: "tenants", needs: byTenant, items: len(names), groups: len(names)},
 	{name: "million", needs: bySize, items: 1_000_000},
 	{name: "tied", needs: byTies, items: 1_000_000, tied: true},
 }
 
-// A wideCall is one job, done by redkit and by plain go-redis code.
+// A wideCall is one job, done by redkit and by plain commands.
 type wideCall struct {
 	name       string
 	traits     trait
-	own, plain func(*turn) error
+	own, plain op
 }
 
-// A supply is what a call uses up. Each side's is made, untimed, for so many calls.
-type supply struct {
-	calls      int
-	own, plain func(context.Context) error
-}
-
-// A widePattern lists a pattern's calls, and does no I/O until fill is called.
+// A wideTable lists a pattern's calls, and does no I/O until fill is called.
 // Calls that add items come last, so that the others see the case's size.
-type widePattern struct {
-	name string
-	open func(*wideData) (fill func(context.Context) error, calls []wideCall)
+type wideTable struct {
+	pattern string
+	open    func(*wideData) (fill task, calls []wideCall)
 }
 
-var widePatterns = []widePattern{
+var wideTables = []wideTable{
 	{"keys", wideKeys}, {"throttle", wideThrottle}, {"cache", wideCache},
 	{"board", wideBoard}, {"standings", wideStandings}, {"ratings", wideRatings}, {"trending", wideTrending},
 	{"topstory", wideTopstory}, {"routing", wideRouting}, {"nav", wideNav}, {"shorturl", wideShorturl},
 	{"chatwall", wideChatwall}, {"chatwall", wideWatch}, {"queue", wideQueue}, {"queue", wideDead}, {"queue", wideWorkers},
 }
 
-// runWide times each call whose "pattern.Call/case" matches, and lists the slow ones.
+// A wideRun times pairs. A pair is one call in one case.
+type wideRun struct {
+	match     *regexp.Regexp
+	lone      *redis.Client
+	cluster   *testenv.Cluster // nil until a pair needs it
+	opened    cleanup
+	text      io.Writer
+	baseSpeed map[string]float64 // by call
+	results   wideResults
+}
+
+// runWide times each pair whose "pattern.Call/case" matches, and reports the worst.
 // It goes on after a pair fails, and returns the failures at the end.
 func runWide(ctx context.Context, match *regexp.Regexp, stdout io.Writer) error {
-	if *pagePath != "" {
-		if _, _, err := readPage(*pagePath, beginWide, endWide); err != nil {
-			return err
-		}
-	}
-	// Two lone servers, for a case and for the base to compare it with, and a cluster.
-	servers := make([]*testenv.Server, 5)
-	for i := range servers {
-		dir, err := os.MkdirTemp("", "redkit-wide")
-		if err != nil {
-			return err
-		}
-		defer func() { _ = os.RemoveAll(dir) }()
-		var args []string
-		if i >= 2 {
-			args = []string{"--cluster-enabled", "yes"}
-		}
-		if servers[i], err = testenv.StartServer(dir, args...); err != nil {
-			return err
-		}
-		defer servers[i].Kill()
-	}
-	cluster, err := testenv.FormCluster(servers[2:])
+	stop, err := openEndpoint()
 	if err != nil {
 		return err
 	}
-	defer cluster.Close()
-	run := wideRun{match: match, cluster: cluster, text: stdout}
-	for i := range run.lone {
-		run.lone[i] = redis.NewClient(&redis.Options{Addr: servers[i].Addr, ReadTimeout: time.Minute})
-		defer func() { _ = run.lone[i].Close() }()
-	}
-	for _, p := range widePatterns {
+	defer stop()
+	run := wideRun{match: match, lone: patientClient(), text: stdout, baseSpeed: map[string]float64{}}
+	run.opened.add(func() { _ = run.lone.Close() })
+	defer run.opened.run()
+	for _, table := range wideTables {
 		for _, c := range wideCases {
-			if err := run.time(ctx, p, c); err != nil {
-				return fmt.Errorf("%s, %s: %w", p.name, c.name, err)
+			if err := run.timeTable(ctx, table, c); err != nil {
+				return fmt.Errorf("%s, %s: %w", table.pattern, c.name, err)
 			}
 		}
 	}
@@ -139,64 +129,37 @@ func runWide(ctx context.Context, match *regexp.Regexp, stdout io.Writer) error 
 	if *pagePath != "" {
 		err = rewritePage(*pagePath, beginWide, endWide, fmt.Sprintf("From `%s`. %s", commandLine(), report))
 	}
-	for _, got := range run.results {
-		if got.err != nil {
-			err = errors.Join(err, fmt.Errorf("%s/%s: %w", got.call, got.in, got.err))
-		}
+	return errors.Join(err, run.results.failures())
+}
+
+// timeTable times a table's calls in one case.
+func (r *wideRun) timeTable(ctx context.Context, table wideTable, c wideCase) error {
+	d := newWideData(c, r.lone)
+	fill, calls := table.open(d)
+	chosen := func(call wideCall) bool {
+		return c.covers(call) && r.match.MatchString(table.pattern+"."+call.name+"/"+c.name)
 	}
-	return err
-}
-
-type wideRun struct {
-	match   *regexp.Regexp
-	lone    [2]*redis.Client
-	cluster *testenv.Cluster
-	text    io.Writer
-	results wideResults
-}
-
-// time times a pattern's calls in one case.
-func (r *wideRun) time(ctx context.Context, p widePattern, c wideCase) error {
-	data, base := newWideData(c, r.lone[0]), newWideData(wideCase{}, r.lone[1])
+	if !slices.ContainsFunc(calls, chosen) {
+		return nil
+	}
 	if c.cluster {
-		data.rdb, data.nodes = r.cluster.Client, r.cluster.Nodes
-	}
-	fill, calls := p.open(data)
-	fillBase, baseCalls := p.open(base)
-	if data.err != nil {
-		return data.err
+		if err := r.needCluster(); err != nil {
+			return err
+		}
+		d = newWideData(c, r.cluster.Client, r.cluster.Nodes...)
+		fill, calls = table.open(d)
 	}
 	ctx, stop := context.WithCancel(ctx)
-	defer func() { stop(); data.background.Wait(); base.background.Wait() }()
-	large, filled := data.items > wideItems, false
-	for i, call := range calls {
-		name, single := p.name+"."+call.name, call.traits&singly != 0
-		if call.traits&c.needs != c.needs || single && c.callers == 1 || !r.match.MatchString(name+"/"+c.name) {
+	defer d.background.Wait()
+	defer stop()
+	if err := d.reset(ctx, fill); err != nil {
+		return err
+	}
+	for _, call := range calls {
+		if !chosen(call) {
 			continue
 		}
-		if !filled {
-			err := data.reset(ctx, fill)
-			if err == nil && large {
-				err = base.reset(ctx, fillBase)
-			}
-			if filled = true; err != nil {
-				return err
-			}
-		}
-		got := confirm(func(span time.Duration) wideResult {
-			got, s := wideResult{call: name, in: c.name, alone: single || c.callers == 1, growth: float64(data.items) / wideItems}, data.supplies[call.name]
-			var errOwn, errPlain, errBase error
-			got.own, got.script, errOwn = data.rate(ctx, call.own, s.own, s.calls, span)
-			got.plain, _, errPlain = data.rate(ctx, call.plain, s.plain, s.calls, span)
-			if large {
-				got.base, _, errBase = base.rate(ctx, baseCalls[i].own, base.supplies[call.name].own, s.calls, span)
-			}
-			if err := cmp.Or(errOwn, errPlain, errBase); err != nil {
-				first, _, _ := strings.Cut(err.Error(), "\n") // every caller reports the same error
-				got.err = errors.New(first)
-			}
-			return got
-		})
+		got := r.timePair(ctx, d, table.pattern+"."+call.name, call)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -206,55 +169,77 @@ func (r *wideRun) time(ctx context.Context, p widePattern, c wideCase) error {
 	return nil
 }
 
-// confirm takes a short reading. One that looks slow gets a longer one, and a third
-// decides if they differ. A script counts as long only if each round has one, as a
-// server that loses its core looks slow too.
-func confirm(read func(time.Duration) wideResult) wideResult {
-	got := read(wideRound)
-	if got.err != nil || !got.slow() {
-		return got
+func (r *wideRun) needCluster() error {
+	if r.cluster != nil {
+		return nil
 	}
-	for range 2 {
-		script := got.script
-		got = read(wideRecheck)
-		if got.script = min(got.script, script); got.slow() {
-			break
+	cluster, stop, err := startCluster()
+	r.cluster = cluster
+	r.opened.add(stop)
+	return err
+}
+
+// timePair takes a short reading. If that looks slow, a longer one replaces it.
+func (r *wideRun) timePair(ctx context.Context, d *wideData, name string, call wideCall) wideResult {
+	got := wideResult{call: name, in: d.name, alone: call.traits&singly != 0 || d.callers == 1}
+	if d.items > wideItems {
+		got.base, got.growth = r.baseSpeed[name], float64(d.items)/wideItems
+	}
+	supply := d.supplies[call.name]
+	read := func(span time.Duration) {
+		var errOwn, errPlain error
+		got.own, got.script, errOwn = d.timeSide(ctx, d.prepared(call.traits, call.own), supply.own, supply.calls, span)
+		got.plain, _, errPlain = d.timeSide(ctx, d.prepared(call.traits, call.plain), supply.plain, supply.calls, span)
+		if err := cmp.Or(errOwn, errPlain); err != nil {
+			first, _, _ := strings.Cut(err.Error(), "\n") // every caller reports the same error
+			got.err = errors.New(first)
 		}
+	}
+	round := min(*span, wideRound)
+	read(round)
+	if got.err == nil && got.slow() {
+		// A server that loses its core logs a long script too, but seldom twice.
+		firstScript := got.script
+		read(2 * round)
+		got.script = min(got.script, firstScript)
+	}
+	if d.name == wideCases[0].name {
+		r.baseSpeed[name] = got.own.perSecond
 	}
 	return got
 }
 
-// rate returns the calls a second of do, and the longest command on the first node.
-// If there is a refill, it comes before every so many calls.
-func (d *wideData) rate(ctx context.Context, do func(*turn) error, refill func(context.Context) error, calls int, span time.Duration) (perSecond, longest float64, err error) {
-	w := fleet{{do: func(ctx context.Context, user string) error {
-		i := d.pick(d.items)
-		return do(&turn{ctx, i, itemKey(i), user})
-	}}}
-	round := func() (int, error) { return calls, forEach(ctx, calls, d.callers, do) }
+// timeSide returns do's median round, and the milliseconds of the longest command on
+// the first node. With a refill, a round is so many calls. Without, it lasts the span.
+func (d *wideData) timeSide(ctx context.Context, do op, refill task, calls int, span time.Duration) (result, float64, error) {
+	round := func() ([]time.Duration, int, error) { return nil, calls, d.forItems(ctx, calls, d.callers, do) }
 	if refill == nil {
-		refill = func(ctx context.Context) error { return errOf(w.repeat(ctx, min(d.callers, 8), span/20)) } // a warm-up
-		round = func() (int, error) {
-			latencies, err := w.repeat(ctx, d.callers, span)
-			return len(latencies), err
+		picking := fleet{{do: func(ctx context.Context, user string) error {
+			x := d.turn(ctx, d.pick(d.items))
+			x.user = user
+			return do(x)
+		}}}
+		refill = func(ctx context.Context) error { return errOf(picking.repeat(ctx, min(d.callers, 8), span/20)) } // a warm-up
+		round = func() ([]time.Duration, int, error) {
+			latencies, err := picking.repeat(ctx, d.callers, span)
+			return latencies, len(latencies), err
 		}
 	}
-	var made int
-	var took time.Duration
+	var rounds []result
+	var longest float64
 	for began := time.Now(); time.Since(began) < span; {
 		if err := refill(ctx); err != nil {
-			return 0, 0, err
+			return result{}, 0, err
 		}
-		runtime.GC()
 		script, err := longestScript(ctx, d.nodes[0], func() error {
-			start := time.Now()
-			n, err := round()
-			made, took = made+n, took+time.Since(start)
+			got, err := observe(ctx, d.nodes, round)
+			rounds = append(rounds, got)
 			return err
 		})
-		if longest = max(longest, script); err != nil {
-			return 0, 0, err
+		if err != nil {
+			return result{}, 0, err
 		}
+		longest = max(longest, script)
 	}
-	return float64(made) / took.Seconds(), longest, nil
+	return medianRound(rounds), longest, nil
 }

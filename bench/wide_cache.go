@@ -10,40 +10,32 @@ import (
 	"github.com/redkit/redkit/keys/cache"
 )
 
-func wideCache(d *wideData) (func(context.Context) error, []wideCall) {
+func wideCache(d *wideData) (task, []wideCall) {
 	type object struct{ Text string }
-	c, err := cache.New[object](d.rdb, "objects", time.Hour, &cache.Options{Timeout: time.Minute})
-	d.err = err
+	c := must(cache.New[object](d.rdb, "objects", time.Hour, &cache.Options{Timeout: time.Minute}))
 	value, errMiss := object{d.body}, errors.New("a stored value is missing")
 	load := func(context.Context, string) (object, error) { return value, nil }
 	noLoad := func(context.Context, string) (object, error) { return object{}, errMiss }
 	noLoads := func(context.Context, []string) (map[string]object, error) { return nil, errMiss }
 	set := func(x *turn) error { return c.Set(x, x.key, value) }
-	put := func(x *turn) error { return d.rdb.Set(x, "{p}"+x.key, toJSON(value), time.Hour).Err() }
-	stocked := func(ctx context.Context, p redis.Pipeliner, i int) {
-		p.Set(ctx, "{p}"+itemKey(i), toJSON(value), time.Hour)
+
+	const put = "SET {p}$key $object EX 3600"
+	d.vars["object"] = func(*turn) string { return toJSON(value) }
+	get := d.plain("GET {p}$key")
+	miss := func(x *turn) error {
+		if err := get(x); !errors.Is(err, redis.Nil) {
+			return errors.Join(err, errors.New("a new key did not miss"))
+		}
+		return nil
 	}
-	refill := d.fillBoth(wideItems, oneByOne(set), stocked)
-	return d.fillBoth(d.items, oneByOne(set), stocked), append([]wideCall{
-		{"Get", bySize | byKey | byBody,
-			func(x *turn) error { return errOf(c.Get(x, x.key, noLoad)) },
-			func(x *turn) error { return errOf(fromJSON[object](d.rdb.Get(x, "{p}"+x.key))) }},
-		{"GetMany", bySize | byKey | byBody,
-			func(x *turn) error { return errOf(c.GetMany(x, d.page(x, ""), noLoads)) },
-			func(x *turn) error { return nonEmpty(fromJSONs[object](d.rdb.MGet(x, d.page(x, "{p}")...))) }},
-		{"Set", bySize | byKey | byBody,
-			set,
-			put},
-		{"Get,miss", bySize | byBody,
-			func(x *turn) error { return errOf(c.Get(x, d.fresh(), load)) },
-			func(x *turn) error {
-				x.key = d.fresh()
-				if err := d.rdb.Get(x, "{p}"+x.key).Err(); !errors.Is(err, redis.Nil) {
-					return err
-				}
-				return put(x)
-			}},
-	}, d.usingUp(supply{wideItems, refill, refill}, wideCall{"Invalidate", bySize,
-		func(x *turn) error { return c.Invalidate(x, x.key) },
-		func(x *turn) error { return d.rdb.Del(x, "{p}"+x.key).Err() }})...)
+
+	refill := fillBoth(wideItems, d.oneByOne(set), d.stock(put))
+	return fillBoth(d.items, d.oneByOne(set), d.stock(put)), append([]wideCall{
+		{"Get", bySize | byKey | byBody, func(x *turn) error { return errOf(c.Get(x, x.key, noLoad)) }, decoded[object](get)},
+		{"GetMany", bySize | byKey | byBody, func(x *turn) error { return errOf(c.GetMany(x, d.keys(x), noLoads)) }, decoded[object](d.plain("MGET {p}$keys"))},
+		{"Set", bySize | byKey | byBody, set, d.plain(put)},
+		{"Get,miss", bySize | byBody | newKey, func(x *turn) error { return errOf(c.Get(x, x.key, load)) }, steps(miss, d.plain(put))},
+	}, d.usingUp(supply{wideItems, refill, refill}, []wideCall{
+		{"Invalidate", bySize, func(x *turn) error { return c.Invalidate(x, x.key) }, d.plain("DEL {p}$key")},
+	})...)
 }

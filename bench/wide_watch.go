@@ -33,10 +33,25 @@ func stream(ctx context.Context, h http.Handler, wall string, hear func([]byte))
 	h.ServeHTTP(listener{httptest.NewRecorder(), hear}, r)
 }
 
-func (d *wideData) wallStream(s *chatwall.Store) http.Handler {
-	h, err := s.Handler(func(r *http.Request) (chatwall.Access, error) { return chatwall.Access{Wall: r.URL.Path[1:]}, nil }, &chatwall.HandlerOptions{Posts: widePage})
-	d.err = errors.Join(d.err, err)
-	return h
+// connecting opens a wall's stream, and leaves once the recent posts have come.
+func connecting(h http.Handler) op {
+	return func(x *turn) error {
+		ctx, stop := context.WithTimeout(x, time.Minute)
+		defer stop()
+		err := errors.New("the stream had no posts")
+		stream(ctx, h, x.group, func(data []byte) {
+			if len(data) > widePage*128 {
+				err = nil
+				stop()
+			}
+		})
+		return err
+	}
+}
+
+func wallStream(s *chatwall.Store) http.Handler {
+	access := func(r *http.Request) (chatwall.Access, error) { return chatwall.Access{Wall: r.URL.Path[1:]}, nil }
+	return must(s.Handler(access, &chatwall.HandlerOptions{Posts: widePage}))
 }
 
 // subscribe calls ready once it has subscribed to a wall, and then hear for each message, until ctx ends.
@@ -53,27 +68,27 @@ func (d *wideData) subscribe(ctx context.Context, wall string, ready func() erro
 	return errors.Join(err, sub.Close())
 }
 
-// plainStream sends a wall's recent posts, and then what is published to it.
-func (d *wideData) plainStream(recent func(context.Context, string) ([]chatwall.Post, error)) http.Handler {
-	return plainHandler(func(w http.ResponseWriter, r *http.Request) error {
+// plainStream sends the posts that recent reads, and then what is published to the wall.
+// If it fails, the posts do not come, which fails the call that waits for them.
+func (d *wideData) plainStream(recent op) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		send := func(data string) {
 			_, _ = fmt.Fprintf(w, "data: %s\n\n", data)
 			_ = http.NewResponseController(w).Flush()
 		}
-		return d.subscribe(r.Context(), r.URL.Path[1:], func() error {
-			posts, err := recent(r.Context(), r.URL.Path[1:])
-			send(string(toJSON(posts)))
-			return err
+		x := &turn{Context: r.Context(), group: r.URL.Path[1:]}
+		_ = d.subscribe(x, x.group, func() error {
+			errRead := recent(x)
+			posts, err := records[chatwall.Post](x)
+			send(toJSON(posts))
+			return errors.Join(errRead, err)
 		}, send)
 	})
 }
 
 // wideWatch times a post until it has reached the one watcher or stream of its wall.
-func wideWatch(d *wideData) (func(context.Context) error, []wideCall) {
-	s, err := chatwall.New(d.rdb, "forum", nil)
-	if d.err = err; err != nil {
-		return nil, nil
-	}
+func wideWatch(d *wideData) (task, []wideCall) {
+	s := must(chatwall.New(d.rdb, "forum", nil))
 	var waiting sync.Map // the function that ends a call, by the author of its post
 	heard := func(author string) {
 		value, _ := waiting.LoadAndDelete(author)
@@ -81,13 +96,13 @@ func wideWatch(d *wideData) (func(context.Context) error, []wideCall) {
 			done()
 		}
 	}
-	deliver := func(prefix string, post func(x *turn, on, author string) error) func(*turn) error {
+	deliver := func(prefix string, post op) op {
 		return func(x *turn) error {
 			ctx, done := context.WithTimeout(x, time.Minute)
 			defer done()
-			author := d.fresh()
-			waiting.Store(author, done)
-			if err := post(x, prefix+wall(x.i), author); err != nil {
+			waiting.Store(x.user, done)
+			x.group = prefix + x.group
+			if err := post(x); err != nil {
 				return err
 			}
 			if <-ctx.Done(); errors.Is(ctx.Err(), context.DeadlineExceeded) {
@@ -96,24 +111,14 @@ func wideWatch(d *wideData) (func(context.Context) error, []wideCall) {
 			return nil
 		}
 	}
-	post := func(x *turn, on, author string) error {
-		return errOf(s.Post(x, on, chatwall.Draft{Author: author, Body: d.body}))
-	}
-	publish := func(x *turn, on, author string) error {
-		id, err := d.rdb.Incr(x, "{p}:id").Result()
-		record := toJSON(chatwall.Post{ID: id, Wall: on, Author: author, Body: d.body, Created: time.Now(), Version: 1})
-		return errors.Join(err, d.tx(x, func(p redis.Pipeliner) {
-			p.HSet(x, "{p}:posts", id, record)
-			p.ZAdd(x, "{p}:"+on, redis.Z{Score: float64(id), Member: id})
-			p.SAdd(x, "{p}:by:"+author, id)
-			p.Publish(x, "{p}:"+on, record)
-		}))
-	}
-	handlers := []http.Handler{d.wallStream(s), d.plainStream(func(context.Context, string) ([]chatwall.Post, error) { return nil, nil })}
+	post := func(x *turn) error { return errOf(s.Post(x, x.group, chatwall.Draft{Author: x.user, Body: d.body})) }
+	d.vars["post"] = d.encodedPost
+	publish := d.plain("INCR {p}:id", "MULTI "+plainWritePost+"; PUBLISH {p}:$wall $post")
+	handlers := []http.Handler{wallStream(s), d.plainStream(steps())}
 	authorIn := regexp.MustCompile(`item-\d+`)
 	fill := func(ctx context.Context) error {
-		return forEach(ctx, wideWalls, 1, func(x *turn) error {
-			on, ready := wall(x.i), make(chan struct{}, len(handlers)+1)
+		return d.forItems(ctx, wideGroups, 1, func(x *turn) error {
+			on, ready := x.group, make(chan struct{}, len(handlers)+1)
 			_, from, err := s.Recent(ctx, on, 1)
 			d.background.Go(func() {
 				for e, err := range s.Watch(ctx, on, from) {
@@ -144,7 +149,7 @@ func wideWatch(d *wideData) (func(context.Context) error, []wideCall) {
 		})
 	}
 	return fill, []wideCall{
-		{"Post+Watch", byKey | byBody, deliver("", post), deliver("", publish)},
-		{"Post+Handler", byKey | byBody, deliver("live-", post), deliver("live-", publish)},
+		{"Post+Watch", byKey | byBody | newKey | newUser, deliver("", post), deliver("", publish)},
+		{"Post+Handler", byKey | byBody | newKey | newUser, deliver("live-", post), deliver("live-", publish)},
 	}
 }

@@ -9,199 +9,175 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/redkit/redkit/queue"
 )
 
 // worker returns a worker that runs so many jobs at once.
-func (b *queuePair) worker(handlers int, traced bool, handle func() error) (*queue.Worker, error) {
+func (b *queuePair) worker(handlers int, traced bool, handle func() error) *queue.Worker {
 	o := &queue.WorkerOptions{Concurrency: handlers, Logger: slog.New(slog.DiscardHandler)}
 	if traced {
 		o = b.telemetry.Worker(b.q, o)
 	}
-	w, err := queue.NewWorker(b.q, o)
-	if err == nil {
-		jobKind.Handle(w, func(context.Context, *queue.Job[[]byte]) error { return handle() })
-	}
-	return w, err
+	w := must(queue.NewWorker(b.q, o))
+	jobKind.Handle(w, func(context.Context, *queue.Job[[]byte]) error { return handle() })
+	return w
 }
 
 // backlog is 1,000 more ready jobs, for one call.
 func (b *queuePair) backlog() supply {
-	return supply{1,
-		func(ctx context.Context) error { return errOf(b.add(ctx, wideItems, b.tenant)) },
-		func(ctx context.Context) error {
-			return b.stock(ctx, 0, wideItems, func(ctx context.Context, p redis.Pipeliner, i int) { b.plain.put(ctx, p, b.tenant(i), b.fresh()) })
-		}}
+	own := func(ctx context.Context) error { return errOf(b.enqueueAll(ctx, wideItems, b.groupOf)) }
+	return supply{1, own, b.stock(plainAddJob, func(x *turn) { x.key = b.freshKey() }).of(0, wideItems)}
 }
 
-func (b *queuePair) plainDrain(x *turn) error {
-	return forEach(x, wideItems, b.callers, func(x *turn) error { return b.plain.work(x, b.tenant(x.i)) })
+// plainWork runs the next job of the turn's tenant.
+func (b *queuePair) plainWork() op {
+	keepID := func(x *turn) error {
+		x.key = x.reply[0]
+		return nil
+	}
+	return steps(b.plain("LMOVE {p}:ready:$tenant {p}:running RIGHT LEFT"), keepID,
+		b.plain(plainGetJob, "MULTI LREM {p}:running 1 $key; HDEL {p}:jobs $key; ZINCRBY {p}:sizes -1 $tenant; HINCRBY {p}:counts done 1"))
+}
+
+// times runs do for each of the first n items.
+func (d *wideData) times(n, callers int, do op) op {
+	return func(x *turn) error { return d.forItems(x, n, callers, do) }
 }
 
 // runs start a worker on a queue that has jobs, and stop it after 1,000.
 func (b *queuePair) runs() []wideCall {
-	run := func(x *turn, traced bool) error {
-		ctx, stop := context.WithTimeout(x, time.Minute)
-		defer stop()
-		var done atomic.Int64
-		w, err := b.worker(b.callers, traced, func() error {
-			if done.Add(1) == wideItems {
-				stop()
-			}
-			return nil
-		})
-		if err != nil {
-			return err
+	run := func(traced bool) op {
+		return func(x *turn) error {
+			ctx, stop := context.WithTimeout(x, time.Minute)
+			defer stop()
+			var done atomic.Int64
+			err := b.worker(b.callers, traced, func() error {
+				if done.Add(1) == wideItems {
+					stop()
+				}
+				return nil
+			}).Run(ctx)
+			return cmp.Or(err, expect("finished jobs", min(int(done.Load()), wideItems), wideItems))
 		}
-		return cmp.Or(w.Run(ctx), expect("finished jobs", min(int(done.Load()), wideItems), wideItems))
 	}
-	return b.usingUp(b.backlog(),
-		wideCall{"Run,1000", bySize | byTenant | byBody, func(x *turn) error { return run(x, false) }, b.plainDrain},
-		wideCall{"Run,1000,otel", 0,
-			func(x *turn) error { return run(x, true) },
-			func(x *turn) error {
-				return forEach(x, wideItems, b.callers, func(x *turn) error {
-					return inSpan(x, func(ctx context.Context) error { return b.plain.work(ctx, b.tenant(x.i)) })
-				})
-			}})
+	return b.usingUp(b.backlog(), []wideCall{
+		{"Run,1000", bySize | byTenant | byBody, run(false), b.times(wideItems, b.callers, b.plainWork())},
+		{"Run,1000,otel", 0, run(true), b.times(wideItems, b.callers, inSpan(b.plainWork()))},
+	})
 }
 
-// wideDead has a queue whose jobs are all dead. Each action gets new dead jobs of further tenants.
-func wideDead(d *wideData) (func(context.Context) error, []wideCall) {
-	b := newQueuePair(d)
-	q, plain := b.q, b.plain
-	const doomed = 64 // tenants, each with a page of jobs
-	victim := func(i int) string { return "victim-" + names[i%doomed] }
-	drain := func(ctx context.Context, handlers int, result error) (queue.Report, error) {
-		w, err := b.worker(handlers, false, func() error { return result })
-		if err != nil {
-			return queue.Report{}, err
+// wideDead has a queue whose jobs are all dead. Each action gets new dead jobs of
+// further tenants, the victims.
+func wideDead(d *wideData) (task, []wideCall) {
+	const victims, victimJobs = 64, 64 * widePage
+	b := newQueuePair(d, "bench")
+	q := b.q
+	d.vars["job"] = b.job
+	victim := func(i int) string { return "victim-" + names[i%victims] }
+	toVictim := func(x *turn) { x.group = victim(x.i) }
+	// ofVictims makes the turn's tenant a victim, on both sides.
+	ofVictims := func(calls []wideCall) []wideCall {
+		choose := func(x *turn) error {
+			toVictim(x)
+			return nil
 		}
-		return w.Drain(ctx)
+		for i, call := range calls {
+			calls[i].own, calls[i].plain = steps(choose, call.own), steps(choose, call.plain)
+		}
+		return calls
 	}
-	var dead []queue.Enqueued
-	kill := func(ctx context.Context, n int, tenant func(int) string) (err error) {
-		dead, err = b.add(ctx, n, tenant)
-		report, errDrain := drain(ctx, wideFillers, queue.Permanent(errors.New("refused")))
+
+	kill := func(ctx context.Context, n int, tenant func(int) string) error {
+		err := b.add(ctx, n, tenant)
+		report, errDrain := b.worker(wideFillers, false, func() error { return queue.Permanent(errors.New("refused")) }).Drain(ctx)
 		return cmp.Or(err, errDrain, expect("dead jobs", report.Dead, n))
 	}
-	bury := func(tenant func(int) string, prefix string) putter {
-		return func(ctx context.Context, p redis.Pipeliner, i int) {
-			p.HSet(ctx, plainJobs, prefix+itemKey(i), tenant(i)+" "+d.body)
-			p.LPush(ctx, plainList(queue.Dead, tenant(i)), prefix+itemKey(i))
-		}
+	load := func(ctx context.Context, _, n int) error { return kill(ctx, n, d.groupOf) }
+	drain := func(x *turn) error {
+		report, err := b.worker(d.callers, false, func() error { return nil }).Drain(x)
+		return exactly(wideItems)(report.Done, err)
 	}
-	victims := func(calls int) supply {
-		return supply{calls,
-			func(ctx context.Context) error {
-				return errors.Join(forEach(ctx, doomed, doomed, func(x *turn) error { return errOf(q.Tenant(victim(x.i)).DeleteJobs(x)) }), kill(ctx, doomed*widePage, victim))
-			},
-			func(ctx context.Context) error {
-				return errors.Join(d.stock(ctx, 0, doomed, func(ctx context.Context, p redis.Pipeliner, i int) {
-					p.Del(ctx, plainList(queue.Ready, victim(i)), plainList(queue.Dead, victim(i)))
-				}), d.stock(ctx, 0, doomed*widePage, bury(victim, "")))
-			}}
-	}
-	one := func(retry bool) func(*turn) error {
-		return func(x *turn) error {
-			return plain.change(x, x.key, func(p redis.Pipeliner, tenant string) {
-				if p.LRem(x, plainList(queue.Dead, tenant), -1, x.key); retry {
-					plain.ready(x, p, tenant, x.key)
-				} else {
-					p.HDel(x, plainJobs, x.key)
-				}
-			})
-		}
-	}
-	ofTenant := func(retry bool) func(*turn) error {
-		return func(x *turn) error { return plain.clear(x, queue.Dead, victim(x.i), retry) }
-	}
-	served := func(do func(*turn) error) func(*turn) error {
-		return func(x *turn) error { return redirected(x, func() error { return do(x) }) }
-	}
+	newVictims := inOrder(
+		d.oneByOne(func(x *turn) error { return errOf(q.Tenant(victim(x.i)).DeleteJobs(x)) }).of(0, victims),
+		func(ctx context.Context) error { return kill(ctx, victimJobs, victim) })
 	// Before an action on the whole queue, the victims' are its only dead jobs.
-	only := victims(1)
-	refill := only.own
-	only.own = func(ctx context.Context) error { return errors.Join(errOf(q.DeleteDead(ctx)), refill(ctx)) }
-	load := func(ctx context.Context, _, n int) error { return kill(ctx, n, b.tenant) }
-	return d.fillBoth(d.items, load, bury(b.tenant, "old-")), slices.Concat(
-		[]wideCall{{"List,dead", bySize,
-			func(x *turn) error { return nonEmptyPage(q.List(x, queue.Dead, "", widePage)) },
-			func(x *turn) error { return nonEmpty(plain.list(x, queue.Dead, b.tenant(0), widePage)) }}},
-		d.usingUp(b.backlog(), wideCall{"Drain,1000", bySize | byTenant,
-			func(x *turn) error {
-				report, err := drain(x, d.callers, nil)
-				return exactly(wideItems)(report.Done, err)
-			},
-			b.plainDrain}),
-		d.usingUp(victims(doomed*widePage),
-			wideCall{"Retry", bySize | byTenant, func(x *turn) error { return q.Retry(x, dead[x.i].ID) }, one(true)},
-			wideCall{"Delete", bySize | byTenant, func(x *turn) error { return q.Delete(x, dead[x.i].ID) }, one(false)},
-			wideCall{"Dashboard,retry", 0, func(x *turn) error { return b.post(x, "retry&job="+dead[x.i].ID) }, served(one(true))},
-			wideCall{"Dashboard,delete", 0, func(x *turn) error { return b.post(x, "delete&job="+dead[x.i].ID) }, served(one(false))}),
-		d.usingUp(victims(doomed),
-			wideCall{"Tenant.RetryDead", bySize | byTenant, func(x *turn) error { return exactly(widePage)(q.Tenant(victim(x.i)).RetryDead(x)) }, ofTenant(true)},
-			wideCall{"Tenant.DeleteDead", bySize | byTenant, func(x *turn) error { return exactly(widePage)(q.Tenant(victim(x.i)).DeleteDead(x)) }, ofTenant(false)},
-			wideCall{"Dashboard,retry-dead", 0, func(x *turn) error { return b.post(x, "retry-dead&tenant="+victim(x.i)) }, served(ofTenant(true))},
-			wideCall{"Dashboard,delete-dead", 0, func(x *turn) error { return b.post(x, "delete-dead&tenant="+victim(x.i)) }, served(ofTenant(false))}),
-		d.usingUp(only,
-			wideCall{"RetryDead,640", singly,
-				func(x *turn) error { return exactly(doomed * widePage)(q.RetryDead(x)) },
-				func(x *turn) error { return forEach(x, doomed, doomed, ofTenant(true)) }},
-			wideCall{"DeleteDead,640", singly,
-				func(x *turn) error { return exactly(doomed * widePage)(q.DeleteDead(x)) },
-				func(x *turn) error { return forEach(x, doomed, doomed, ofTenant(false)) }}))
+	onlyVictims := inOrder(func(ctx context.Context) error { return errOf(q.DeleteDead(ctx)) }, newVictims)
+
+	const bury = plainStoreJob + "; LPUSH {p}:dead:$tenant $key"
+	plainVictims := inOrder(d.stock("DEL {p}:ready:$tenant {p}:dead:$tenant", toVictim).of(0, victims), d.stock(bury, toVictim).of(0, victimJobs))
+	retry := d.plain(plainGetJob, "MULTI LREM {p}:dead:$tenant -1 $key; "+plainMakeReady)
+	remove := d.plain(plainGetJob, "MULTI LREM {p}:dead:$tenant -1 $key; HDEL {p}:jobs $key")
+	retryAll := d.plain("LRANGE {p}:dead:$tenant 0 -1", "MULTI DEL {p}:dead:$tenant; LPUSH {p}:ready:$tenant $reply; ZINCRBY {p}:sizes 10 $tenant")
+	removeAll := b.plainDeleteAll("{p}:dead:$tenant")
+	everyVictim := func(do op) op {
+		return d.times(victims, victims, func(x *turn) error {
+			toVictim(x)
+			return do(x)
+		})
+	}
+
+	return fillBoth(d.items, load, d.stock(bury, func(x *turn) { x.key = "old-" + x.key })), slices.Concat([]wideCall{
+		{"List,dead", bySize, func(x *turn) error { return nonEmptyPage(q.List(x, queue.Dead, "", widePage)) },
+			d.plain("LRANGE {p}:dead:user-0 -10 -1", plainGetJobs)},
+	}, d.usingUp(b.backlog(), []wideCall{
+		{"Drain,1000", bySize | byTenant, drain, d.times(wideItems, d.callers, b.plainWork())},
+	}), d.usingUp(supply{victimJobs, newVictims, plainVictims}, ofVictims([]wideCall{
+		{"Retry", bySize | byTenant, func(x *turn) error { return q.Retry(x, b.job(x)) }, retry},
+		{"Delete", bySize | byTenant, func(x *turn) error { return q.Delete(x, b.job(x)) }, remove},
+		{"Dashboard,retry", 0, b.press("retry&job=$job"), redirected(retry)},
+		{"Dashboard,delete", 0, b.press("delete&job=$job"), redirected(remove)},
+	})), d.usingUp(supply{victims, newVictims, plainVictims}, ofVictims([]wideCall{
+		{"Tenant.RetryDead", bySize | byTenant, func(x *turn) error { return exactly(widePage)(b.of(x).RetryDead(x)) }, retryAll},
+		{"Tenant.DeleteDead", bySize | byTenant, func(x *turn) error { return exactly(widePage)(b.of(x).DeleteDead(x)) }, removeAll},
+		{"Dashboard,retry-dead", 0, b.press("retry-dead&tenant=$tenant"), redirected(retryAll)},
+		{"Dashboard,delete-dead", 0, b.press("delete-dead&tenant=$tenant"), redirected(removeAll)},
+	})), d.usingUp(supply{1, onlyVictims, plainVictims}, []wideCall{
+		{"RetryDead,640", singly, func(x *turn) error { return exactly(victimJobs)(q.RetryDead(x)) }, everyVictim(retryAll)},
+		{"DeleteDead,640", singly, func(x *turn) error { return exactly(victimJobs)(q.DeleteDead(x)) }, everyVictim(removeAll)},
+	}))
+}
+
+// repeating returns a worker with a page of periodic jobs.
+func (b *queuePair) repeating(every time.Duration) *queue.Worker {
+	w := b.worker(widePage, false, func() error { return nil })
+	for _, name := range names[:widePage] {
+		w = must(w, jobKind.Repeat(w, name, queue.Every(every), b.args))
+	}
+	return w
 }
 
 // wideWorkers has a live worker, with a page of periodic jobs.
-func wideWorkers(d *wideData) (func(context.Context) error, []wideCall) {
-	b := newQueuePair(d)
-	repeating := func(b *queuePair, every time.Duration) *queue.Worker {
-		w, err := b.worker(widePage, false, func() error { return nil })
-		for i := 0; i < widePage && err == nil; i++ {
-			err = jobKind.Repeat(w, names[i], queue.Every(every), b.args)
-		}
-		d.err = errors.Join(d.err, err)
-		return w
-	}
-	// The ticks have a queue to themselves, so that the live worker does not take their jobs.
+func wideWorkers(d *wideData) (task, []wideCall) {
 	const tick = 20 * time.Millisecond
-	other := *b
-	if other.q, d.err = queue.New(d.rdb, "ticks", nil); d.err != nil {
-		return nil, nil
-	}
-	live, ticking := repeating(b, 1000*time.Hour), repeating(&other, tick)
-	fill := func(ctx context.Context) error {
+	b := newQueuePair(d, "bench")
+	live := b.repeating(1000 * time.Hour)
+	start := func(ctx context.Context) (err error) {
 		d.background.Go(func() { _ = live.Run(ctx) })
-		err := d.stock(ctx, 0, widePage, func(ctx context.Context, p redis.Pipeliner, i int) {
-			p.HSet(ctx, plainPeriodic, i, toJSON(queue.PeriodicInfo{Kind: "bench", Name: names[i], Schedule: "every 1000h", Next: time.Now()}))
-			p.HSet(ctx, plainWorkers, 0, toJSON(queue.WorkerInfo{ID: names[0], Host: "host", Concurrency: widePage}))
-		})
 		for entries := []queue.PeriodicInfo(nil); err == nil && len(entries) < widePage; {
 			entries, err = b.q.Periodic(ctx)
 		}
 		return err
 	}
-	due := supply{1,
-		func(ctx context.Context) error { return errors.Join(errOf(ticking.Drain(ctx)), pause(ctx, tick)) },
-		func(ctx context.Context) error { return pause(ctx, tick) }}
-	return fill, append([]wideCall{
-		{"Workers", 0,
-			func(x *turn) error { return nonEmpty(b.q.Workers(x)) },
-			func(x *turn) error { return nonEmpty(fromHash[queue.WorkerInfo](x, d.rdb, plainWorkers)) }},
-		{"Periodic", 0,
-			func(x *turn) error { return nonEmpty(b.q.Periodic(x)) },
-			func(x *turn) error { return nonEmpty(fromHash[queue.PeriodicInfo](x, d.rdb, plainPeriodic)) }},
-	}, d.usingUp(due, wideCall{"Repeat+Drain,10", singly,
-		func(x *turn) error {
-			report, err := ticking.Drain(x)
-			return exactly(widePage)(min(report.Done, widePage), err)
-		},
-		func(x *turn) error {
-			return forEach(x, widePage, widePage, func(x *turn) error {
-				return errors.Join(d.rdb.SetNX(x, "{p}:tick:"+d.fresh(), 1, time.Minute).Err(), errOf(b.plain.enqueue(x, x.user)), b.plain.work(x, x.user))
-			})
-		}})...)
+	// The ticks have a queue to themselves, so that the live worker does not take their jobs.
+	ticking := newQueuePair(d, "ticks").repeating(tick)
+	catchUp := func(ctx context.Context) error { return errOf(ticking.Drain(ctx)) }
+	nextTick := func(ctx context.Context) error { return pause(ctx, tick) }
+	drain := func(x *turn) error {
+		report, err := ticking.Drain(x)
+		return exactly(widePage)(min(report.Done, widePage), err)
+	}
+
+	d.vars["worker"] = func(x *turn) string { return toJSON(queue.WorkerInfo{ID: x.user, Host: "host", Concurrency: widePage}) }
+	d.vars["entry"] = func(x *turn) string {
+		return toJSON(queue.PeriodicInfo{Kind: "bench", Name: x.user, Schedule: "every 1000h", Next: time.Now()})
+	}
+	put := d.stock("HSET {p}:periodic $i $entry; HSET {p}:workers 0 $worker")
+	plainTick := d.prepared(newKey, steps(d.plain("SET {p}:tick:$key 1 NX EX 60", plainEnqueue), b.plainWork()))
+
+	return inOrder(put.of(0, widePage), start), append([]wideCall{
+		{"Workers", 0, func(x *turn) error { return nonEmpty(b.q.Workers(x)) }, decoded[queue.WorkerInfo](d.plain("HVALS {p}:workers"))},
+		{"Periodic", 0, func(x *turn) error { return nonEmpty(b.q.Periodic(x)) }, decoded[queue.PeriodicInfo](d.plain("HVALS {p}:periodic"))},
+	}, d.usingUp(supply{1, inOrder(catchUp, nextTick), nextTick}, []wideCall{
+		{"Repeat+Drain,10", singly, drain, d.times(widePage, widePage, plainTick)},
+	})...)
 }

@@ -1,19 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/redis/go-redis/v9"
 )
 
 // names are the distinct keys that the work is spread over.
@@ -58,40 +56,6 @@ func (w work) check(ctx context.Context, calls int) error {
 // instances of its own.
 type fleet []work
 
-type result struct {
-	calls     int
-	perSecond float64
-	p50, p99  time.Duration
-	allocs    float64       // for each operation
-	serverCPU time.Duration // for each operation
-}
-
-// observe times run, which returns its latencies and its number of operations.
-func observe(ctx context.Context, nodes []*redis.Client, run func() ([]time.Duration, int, error)) (result, error) {
-	var before, after runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&before)
-	cpuBefore, errBefore := serverCPU(ctx, nodes)
-	start := time.Now()
-	latencies, n, err := run()
-	took := time.Since(start)
-	cpuAfter, errAfter := serverCPU(ctx, nodes)
-	runtime.ReadMemStats(&after)
-	if err := errors.Join(err, errBefore, errAfter); err != nil {
-		return result{}, err
-	}
-	got := result{
-		calls:     n,
-		perSecond: float64(n) / took.Seconds(),
-		allocs:    float64(after.Mallocs-before.Mallocs) / float64(n),
-		serverCPU: (cpuAfter - cpuBefore) / time.Duration(n),
-	}
-	if slices.Sort(latencies); len(latencies) > 0 {
-		got.p50, got.p99 = latencies[len(latencies)/2], latencies[len(latencies)*99/100]
-	}
-	return got, nil
-}
-
 // repeat keeps so many callers in each process busy for d, and returns the time of each call.
 func (f fleet) repeat(ctx context.Context, callersEach int, d time.Duration) ([]time.Duration, error) {
 	callers := len(f) * callersEach
@@ -121,19 +85,30 @@ func (f fleet) repeat(ctx context.Context, callersEach int, d time.Duration) ([]
 	return slices.Concat(latencies...), errors.Join(errs...)
 }
 
-// serverCPU returns the CPU time that the nodes have used, together.
-func serverCPU(ctx context.Context, nodes []*redis.Client) (time.Duration, error) {
-	var total time.Duration
-	for _, node := range nodes {
-		info := node.InfoMap(ctx, "cpu")
-		user, errUser := time.ParseDuration(info.Item("CPU", "used_cpu_user") + "s")
-		system, errSystem := time.ParseDuration(info.Item("CPU", "used_cpu_sys") + "s")
-		if err := errors.Join(info.Err(), errUser, errSystem); err != nil {
-			return 0, err
-		}
-		total += user + system
+// forEach shares the numbers below n among some callers.
+func forEach(ctx context.Context, n, callers int, do func(ctx context.Context, i int) error) error {
+	var taken atomic.Int64
+	var group sync.WaitGroup
+	errs := make([]error, min(n, callers))
+	for c := range errs {
+		group.Go(func() {
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			for errs[c] == nil {
+				i := int(taken.Add(1)) - 1
+				if i >= n {
+					return
+				}
+				errs[c] = do(ctx, i)
+			}
+		})
 	}
-	return total, nil
+	group.Wait()
+	return cmp.Or(errs...)
+}
+
+func forNames(do func(i int, name string) error) error {
+	return forEach(context.Background(), len(names), 50, func(_ context.Context, i int) error { return do(i, names[i]) })
 }
 
 // addsUp returns a verify that checks that each call counted once under a name.
