@@ -72,13 +72,18 @@ func (q redkitQueue) start(ctx context.Context, handlers int, handle func([]byte
 		handle(job.Args)
 		return nil
 	})
+	return runWorker(ctx, w), nil
+}
+
+// runWorker runs w until stop is called.
+func runWorker(ctx context.Context, w *queue.Worker) (stop func() error) {
 	ctx, cancel := context.WithCancel(ctx)
 	ended := make(chan error, 1)
 	go func() { ended <- w.Run(ctx) }()
 	return func() error {
 		cancel()
 		return <-ended
-	}, nil
+	}
 }
 
 // holds checks the number of stored jobs and of finished ones.

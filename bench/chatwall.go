@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -21,8 +20,6 @@ const (
 	wallCount = 100
 	wallPage  = 50
 )
-
-var postBody = strings.Repeat("x", 128)
 
 // A chat is one way to keep walls. Each of names is an author, who keeps to one wall.
 type chat struct {
@@ -116,7 +113,7 @@ func redkitChat(rdb redis.UniversalClient, ns keys.Space) (chat, error) {
 	store, err := chatwall.New(rdb, "forum", &chatwall.Options{Namespace: ns})
 	return chat{
 		post: func(ctx context.Context, wall, author string) error {
-			_, err := store.Post(ctx, wall, chatwall.Draft{Author: author, Body: postBody})
+			_, err := store.Post(ctx, wall, chatwall.Draft{Author: author, Body: storedText})
 			return err
 		},
 		recent: func(ctx context.Context, wall string) (int, error) {
@@ -149,7 +146,7 @@ func centrifugeChat(rdb redis.UniversalClient, ns keys.Space) (chat, error) {
 	if err != nil {
 		return chat{}, err
 	}
-	data := []byte(postBody)
+	data := []byte(storedText)
 	return chat{
 		post: func(_ context.Context, wall, author string) error {
 			_, err := broker.Publish(wall, data, centrifuge.PublishOptions{
@@ -185,7 +182,7 @@ func recipeChat(rdb redis.UniversalClient, ns keys.Space) (chat, error) {
 			if err != nil {
 				return err
 			}
-			record, err := json.Marshal(recipePost{ID: id, Wall: wall, Author: author, Body: postBody, Created: time.Now()})
+			record, err := json.Marshal(recipePost{ID: id, Wall: wall, Author: author, Body: storedText, Created: time.Now()})
 			if err != nil {
 				return err
 			}

@@ -37,7 +37,7 @@ func (a *audience) post(ctx context.Context) (time.Duration, error) {
 	a.pending.Store(int64(a.watchers))
 	start := time.Now()
 	for wall := range a.walls {
-		if _, err := a.store.Post(ctx, fmt.Sprint(wall), chatwall.Draft{Author: "ann", Body: postBody}); err != nil {
+		if _, err := a.store.Post(ctx, fmt.Sprint(wall), chatwall.Draft{Author: "ann", Body: storedText}); err != nil {
 			return 0, err
 		}
 	}
@@ -84,7 +84,7 @@ func (a *audience) watch(ctx context.Context, wall string, from chatwall.Positio
 		if err != nil {
 			return err
 		}
-		if e.Post.Body != postBody {
+		if e.Post.Body != storedText {
 			return fmt.Errorf("a watcher got a %s event in place of a post", e.Kind)
 		}
 		if a.pending.Add(-1) == 0 {

@@ -83,10 +83,7 @@ func fillCrowd(ctx context.Context, q *queue.Queue) (stop func() error, err erro
 		return nil, err
 	}
 
-	running, cancel := context.WithCancel(ctx)
-	ended := make(chan error, 1)
-	go func() { ended <- holder.Run(running) }()
-	stop = func() error { cancel(); return <-ended }
+	stop = runWorker(ctx, holder)
 	var s queue.Stats
 	for began := time.Now(); err == nil && time.Since(began) < figureTimeout; err = errors.Join(err, pause(ctx, settleTime)) {
 		if s, err = q.Stats(ctx); s.Counts == crowd {

@@ -68,7 +68,7 @@ func plan(match *regexp.Regexp) []step {
 		}
 	}
 	add("deployed", "As deployed", deployedRows(), nil)
-	add("leaderboard", "Leaderboard", leaderboardRows(), []figure{itemMemory("board member", redkitIncr)}, growth{"members", manyMembers})
+	add("leaderboard", "Leaderboard", leaderboardRows(), []figure{itemMemory("board member", incrementing(redkitBoard))}, growth{"members", manyMembers})
 	add("queue", "Queue", queueRows(), queueFigures(), growth{"jobs", manyJobs}, crowdedQueue{})
 	add("api", "Rate-limited API", throttleRows(), []figure{
 		itemMemory("token bucket", redkitAllow(throttle.TokenBucket(1, period, burst))),

@@ -176,12 +176,12 @@ func manyPosts(ctx context.Context, rdb *redis.Client, ns keys.Space, n int) (da
 		return errors.Join(err, expect("posts", count, want))
 	}
 	_, err = store.Import(ctx, generated(n, func(i int) chatwall.Post {
-		return chatwall.Post{ID: int64(i + 1), Wall: wall, Author: names[i%len(names)], Body: postBody, Created: time.Now()}
+		return chatwall.Post{ID: int64(i + 1), Wall: wall, Author: names[i%len(names)], Body: storedText, Created: time.Now()}
 	}), nil)
 	return dataSet{
 		calls: []dataCall{
 			{"Post and Delete", func(ctx context.Context, author string) error {
-				post, err := store.Post(ctx, wall, chatwall.Draft{Author: author, Body: postBody})
+				post, err := store.Post(ctx, wall, chatwall.Draft{Author: author, Body: storedText})
 				if err != nil {
 					return err
 				}

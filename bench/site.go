@@ -11,7 +11,6 @@ import (
 
 	"github.com/redkit/redkit/keys"
 	"github.com/redkit/redkit/keys/cache"
-	"github.com/redkit/redkit/leaderboard"
 	"github.com/redkit/redkit/throttle"
 )
 
@@ -31,8 +30,8 @@ func cacheRows() []row { return besideRecipe("Cache.Get, hit", redkitCache, reci
 // profile, the headlines, the top ten and a wall.
 func frontPageRows() []row {
 	return besideRecipe("Front page",
-		inTurn(redkitAllow(throttle.FixedWindow(burst, period)), redkitLookup(0), redkitCache, redkitHeadlines(0), redkitTop, reading(redkitChat, 0)),
-		inTurn(recipeAllow, recipeLookup, recipeCache, recipeHeadlines, recipeTop, reading(recipeChat, 0)), 1, 1, 1.3)
+		inTurn(redkitAllow(throttle.FixedWindow(burst, period)), redkitLookup(0), redkitCache, redkitHeadlines(0), ranking(redkitBoard, 1), reading(redkitChat, 0)),
+		inTurn(recipeAllow, recipeLookup, recipeCache, recipeHeadlines, ranking(recipeBoard, 1), reading(recipeChat, 0)), 1, 1, 1.3)
 }
 
 // inTurn makes one work of several, which run one after another.
@@ -121,27 +120,4 @@ func recipeAllow(_ context.Context, rdb redis.UniversalClient, ns keys.Space) (w
 			return int(n), err
 		}),
 	}, nil
-}
-
-func redkitTop(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
-	board, err := leaderboard.New(rdb, "popular", &leaderboard.Options{Namespace: ns})
-	if err != nil {
-		return work{}, err
-	}
-	return readWork(func(i int, name string) error {
-		return board.Set(ctx, name, float64(i))
-	}, func(ctx context.Context, _ string) error {
-		top, err := board.Top(ctx, 10)
-		return errors.Join(err, expect("leaders", len(top), 10))
-	})
-}
-
-func recipeTop(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
-	key := ns.Key("popular")
-	return readWork(func(i int, name string) error {
-		return rdb.ZAdd(ctx, key, redis.Z{Score: float64(i), Member: name}).Err()
-	}, func(ctx context.Context, _ string) error {
-		top, err := rdb.ZRevRangeWithScores(ctx, key, 0, 9).Result()
-		return errors.Join(err, expect("leaders", len(top), 10))
-	})
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"strconv"
-	"strings"
 
 	_ "github.com/go-sql-driver/mysql"
 	"github.com/redis/go-redis/v9"
@@ -60,11 +59,10 @@ func (p sqlPage) run(ctx context.Context, out *sheet) error {
 func pageWork(read func(ctx context.Context, path, id string) (headlines, posts, votes int, err error)) work {
 	return work{
 		do: func(ctx context.Context, name string) error {
-			n, _ := strconv.Atoi(strings.TrimPrefix(name, "user-"))
+			n := numberOf(name)
 			headlines, posts, votes, err := read(ctx, "/page/"+strconv.Itoa(n+1), strconv.Itoa(n%100+1))
 			return errors.Join(err, expect("headlines", headlines, frontPage), expect("recent posts", posts, wallPage), expect("votes", votes, len(names)/100))
 		},
-		verify: func(context.Context, int) error { return nil }, // do checks each answer
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -15,8 +14,6 @@ import (
 )
 
 const frontPage = 8
-
-var storedText = strings.Repeat("x", 128)
 
 func topstoryRows() []row {
 	fresh := side{name: "redkit", start: redkitHeadlines(0)}
@@ -71,10 +68,4 @@ func recipeHeadlines(ctx context.Context, rdb redis.UniversalClient, ns keys.Spa
 		}
 		return errors.Join(err, rdb.HMGet(ctx, urls, ids...).Err())
 	})
-}
-
-// readWork is the work of reading what store has stored for every name. read
-// checks each answer, so nothing is left to verify.
-func readWork(store func(i int, name string) error, read func(context.Context, string) error) (work, error) {
-	return work{fill: func(context.Context) error { return forNames(store) }, do: read}, nil
 }

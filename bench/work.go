@@ -23,6 +23,9 @@ var names = func() []string {
 	return all
 }()
 
+// storedText is the payload of every post, story, route and cached object.
+var storedText = strings.Repeat("x", 128)
+
 // numberOf returns a name's index in names.
 func numberOf(name string) int {
 	n, _ := strconv.Atoi(strings.TrimPrefix(name, "user-"))
@@ -50,6 +53,12 @@ func (w work) check(ctx context.Context, calls int) error {
 		return nil
 	}
 	return w.verify(ctx, calls)
+}
+
+// readWork is the work of reading what store has stored for every name. read
+// checks each answer, so nothing is left to verify.
+func readWork(store func(i int, name string) error, read func(context.Context, string) error) (work, error) {
+	return work{fill: func(context.Context) error { return forNames(store) }, do: read}, nil
 }
 
 // A fleet is the same work in several processes. A process is a client with
