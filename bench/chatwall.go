@@ -86,11 +86,12 @@ func posting(open openChat) starter {
 
 // reading reads full walls. The given share of the calls posts first.
 func reading(open openChat, share float64) starter {
+	var added atomic.Int64 // by all processes, since the fill
 	return func(_ context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
 		c, err := open(rdb, ns)
-		var added atomic.Int64
 		return work{
 			fill: func(ctx context.Context) error {
+				added.Store(0)
 				return forNames(func(_ int, name string) error { return c.post(ctx, wallOf(name), name) })
 			},
 			do: func(ctx context.Context, author string) error {

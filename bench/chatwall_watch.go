@@ -118,6 +118,6 @@ func idleWatchers(walls int) gauge {
 		if err := pause(ctx, 500*time.Millisecond); err != nil { // for the reads that follow the first posts
 			return 0, err
 		}
-		return scriptRate(ctx, rdb, 3*time.Second)
+		return scriptRate(ctx, rdb, idleTime)
 	})
 }

@@ -16,9 +16,12 @@ func itemMemory(item string, start starter) figure {
 		gained, err := memoryGained(ctx, rdb, func() error {
 			// The client is closed before the reading, so that its buffers do not count.
 			own := connect(endpoint.Addr)
-			w, err := warmed(start)(ctx, own, root)
+			w, err := start(ctx, own, root)
 			if err == nil {
 				err = w.prepare(ctx)
+			}
+			if err == nil {
+				err = w.doAll(ctx)
 			}
 			if err == nil {
 				err = w.check(ctx, len(names))

@@ -19,6 +19,9 @@ const (
 	// floodHandlers is the most jobs that one call claims, which makes the longest scripts.
 	floodHandlers = 256
 
+	// idleTime is how long the calls of an idle worker or watcher are counted.
+	idleTime = 2 * time.Second
+
 	// settleTime lets a new worker subscribe and find that it has nothing to do.
 	settleTime = 200 * time.Millisecond
 )
@@ -210,7 +213,7 @@ func idleCalls(tenants int, paused bool) gauge {
 			return 0, err
 		}
 		errPause := pause(ctx, settleTime)
-		rate, errRate := scriptRate(ctx, rdb, 3*time.Second)
+		rate, errRate := scriptRate(ctx, rdb, idleTime)
 		_, err = jobKind.Enqueue(ctx, q.Queue, payload(0))
 		return rate, errors.Join(errPause, errRate, err, r.finish(ctx, stop), q.holds(ctx, tenants, 1))
 	}

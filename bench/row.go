@@ -10,7 +10,6 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/redkit/redkit/internal/testenv"
 	"github.com/redkit/redkit/keys"
 )
 
@@ -81,14 +80,14 @@ func (r row) String() string {
 func (r row) run(ctx context.Context, out *sheet) error {
 	var opened cleanup
 	defer opened.run()
-	nodes, dial, err := r.network(ctx, &opened)
+	net, err := r.network(ctx, &opened)
 	if err != nil {
 		return err
 	}
 	e := entry{Name: r.String(), Processes: r.processes, Callers: r.callers, Delay: r.delay}
 	var fleets []fleet
 	for i, s := range r.sides {
-		f, err := s.deploy(ctx, max(r.processes, 1), dial, root.Sub(strconv.Itoa(i)), &opened)
+		f, err := s.deploy(ctx, max(r.processes, 1), net, root.Sub(strconv.Itoa(i)), &opened)
 		reason, skipped := errors.AsType[skip](err)
 		if err != nil && !skipped {
 			return fmt.Errorf("%s: %w", s.name, err)
@@ -96,59 +95,46 @@ func (r row) run(ctx context.Context, out *sheet) error {
 		e.Sides = append(e.Sides, measure{Name: s.name, Target: s.target, MaxTail: r.tail, Skipped: string(reason)})
 		fleets = append(fleets, f)
 	}
-	if err := e.race(ctx, nodes, fleets, *span); err != nil {
+	if err := e.race(ctx, net.nodes, fleets, r.roundTime()); err != nil {
 		return err
 	}
 	out.add(e)
 	return nil
 }
 
-// A dialer returns a new client with default options.
-type dialer func() redis.UniversalClient
-
-// network returns the row's empty servers, and the way that its processes reach them.
-func (r row) network(ctx context.Context, opened *cleanup) ([]*redis.Client, dialer, error) {
-	if r.cluster {
-		if shared() {
-			return nil, nil, skip("it needs a Cluster of its own")
-		}
-		cluster, stop, err := startCluster()
-		if err != nil {
-			return nil, nil, err
-		}
-		opened.add(stop)
-		return cluster.Nodes, func() redis.UniversalClient {
-			return redis.NewClusterClient(&redis.ClusterOptions{Addrs: cluster.Addrs()})
-		}, nil
+// roundTime is halved for the rows that need less care, to keep the run short: those
+// with a delay are steady, and those with no target decide nothing.
+func (r row) roundTime() time.Duration {
+	hasTarget := slices.ContainsFunc(r.sides, func(s side) bool { return s.target > 0 })
+	if r.delay > 0 || !hasTarget {
+		return *span / 2
 	}
-	addr := endpoint.Addr
-	if r.delay > 0 {
-		proxy, err := testenv.StartProxy(addr, r.delay)
-		if err != nil {
-			return nil, nil, err
-		}
-		opened.add(proxy.Close)
-		addr = proxy.Addr
-	}
-	admin := connect(endpoint.Addr)
-	opened.add(func() { _ = admin.Close() })
-	return []*redis.Client{admin}, func() redis.UniversalClient { return connect(addr) }, empty(ctx)
+	return *span
 }
 
 // deploy starts a side in so many processes, and stores the data that they share.
-func (s side) deploy(ctx context.Context, processes int, dial dialer, ns keys.Space, opened *cleanup) (fleet, error) {
-	f := make(fleet, processes)
-	for i := range f {
+func (s side) deploy(ctx context.Context, processes int, net network, ns keys.Space, opened *cleanup) (fleet, error) {
+	start := func(dial dialer) (work, error) {
 		rdb := dial()
 		opened.add(func() { _ = rdb.Close() })
 		w, err := s.start(ctx, rdb, ns)
-		if err != nil {
-			return nil, err
-		}
 		opened.add(w.close)
-		f[i] = w
+		return w, err
 	}
-	return f, f[0].prepare(ctx)
+	// One more process stores and checks the data, as that would be slow through a delay.
+	keeper, err := start(net.direct)
+	if err == nil {
+		err = keeper.prepare(ctx)
+	}
+	f := make(fleet, processes)
+	for i := 0; i < processes && err == nil; i++ {
+		f[i], err = start(net.timed)
+		f[i].verify = keeper.verify
+		if err == nil && f[i].warm {
+			err = f[i].doAll(ctx)
+		}
+	}
+	return f, err
 }
 
 // race times a fleet for each side of e, and records its median round. The sides
@@ -205,14 +191,8 @@ func auto(start starter) starter {
 func warmed(start starter) starter {
 	return func(ctx context.Context, rdb redis.UniversalClient, ns keys.Space) (work, error) {
 		w, err := start(ctx, rdb, ns)
-		warm := w
-		warm.fill = func(ctx context.Context) error {
-			if err := w.prepare(ctx); err != nil {
-				return err
-			}
-			return forNames(func(_ int, name string) error { return w.do(ctx, name) })
-		}
-		return warm, err
+		w.warm = true
+		return w, err
 	}
 }
 

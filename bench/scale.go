@@ -65,7 +65,7 @@ func (g growth) run(ctx context.Context, out *sheet) error {
 		}
 		out.add(e)
 		longest, err := longestScript(ctx, rdb, func() error {
-			_, err := large.fleet(i).repeat(ctx, e.Callers, *span)
+			_, err := large.fleet(i).repeat(ctx, e.Callers, *span/2)
 			return err
 		})
 		if err != nil {

@@ -39,6 +39,12 @@ type work struct {
 	do     func(ctx context.Context, key string) error
 	verify func(ctx context.Context, calls int) error // unset if do checks each answer
 	close  func()                                     // if it has connections of its own
+	warm   bool                                       // each process fills its cache before it is timed
+}
+
+// doAll does the work once for every name.
+func (w work) doAll(ctx context.Context) error {
+	return forNames(func(_ int, name string) error { return w.do(ctx, name) })
 }
 
 func (w work) prepare(ctx context.Context) error {
