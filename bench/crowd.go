@@ -30,6 +30,8 @@ type crowdedQueue struct{}
 
 func (crowdedQueue) String() string { return "Dashboard and bulk actions, 1,000,000 jobs" }
 
+func (crowdedQueue) topic() topic { return scaleTopic }
+
 func (crowdedQueue) run(ctx context.Context, out *sheet) error {
 	if shared() {
 		return skipLarge

@@ -17,7 +17,7 @@ func deployedRows() []row {
 	peerRequest := inTurn(redisRate, recipeCache, scoring(recipeBoard, boardCount))
 	request := func(processes, callers int, target float64) row {
 		return row{name: "Request", processes: processes, callers: callers, sides: []side{
-			{name: "redkit", start: ownRequest}, {"redis_rate and plain commands", target, peerRequest},
+			{name: "redkit", start: ownRequest}, {"redis_rate, commands", target, peerRequest},
 		}}
 	}
 	onCluster, distant := request(16, 4, 0), request(16, 4, 0)

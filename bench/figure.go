@@ -32,6 +32,18 @@ type figure struct {
 
 func (f figure) String() string { return f.name }
 
+func (f figure) topic() topic {
+	switch f.unit {
+	case "bytes":
+		return memoryTopic
+	case "calls/s":
+		return idleTopic
+	case "ms":
+		return latencyTopic
+	}
+	return batchedTopic
+}
+
 func median[T any](sorted []T) T { return sorted[len(sorted)/2] }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }

@@ -30,7 +30,7 @@ var (
 	span       = flag.Duration("time", time.Second, "the length of one round")
 	rounds     = flag.Int("rounds", 5, "rounds for each side; the median counts")
 	asJSON     = flag.Bool("json", false, "print the results as JSON")
-	pagePath   = flag.String("report", "", "rewrite the generated part of this Markdown `file`, and its chart; with -wide, the wide part")
+	pagePath   = flag.String("report", "", "rewrite the parts of this Markdown `file` that the run measures, and its chart")
 	everyCall  = flag.Bool("wide", false, "time every call beside plain go-redis code, in place of the usual rows")
 	profile    = flag.String("cpuprofile", "", "write a CPU profile to this `file`")
 )
@@ -38,6 +38,7 @@ var (
 // A benchmark measures itself and adds the results to a sheet.
 type benchmark interface {
 	fmt.Stringer
+	topic() topic
 	run(ctx context.Context, out *sheet) error
 }
 
@@ -100,6 +101,11 @@ func run(ctx context.Context, stdout io.Writer) error {
 	if *rounds < 1 || *span <= 0 || *setCallers < 0 || *setDelay < 0 || flag.NArg() > 0 {
 		return errors.New("-rounds and -time must be positive, -callers and -delay not negative, and every argument a flag")
 	}
+	if *pagePath != "" {
+		if err := checkPage(*pagePath); err != nil {
+			return err
+		}
+	}
 	if *profile != "" {
 		file, err := os.Create(*profile)
 		if err != nil {
@@ -114,21 +120,11 @@ func run(ctx context.Context, stdout io.Writer) error {
 		if shared() || *asJSON || *onlyCase != "" || *setCallers > 0 || *setDelay > 0 {
 			return errors.New("-wide does not go with -server, -json, -case, -callers or -delay")
 		}
-		if *pagePath != "" {
-			if _, _, err := readPage(*pagePath, beginWide, endWide); err != nil {
-				return err
-			}
-		}
 		return runWide(ctx, match, stdout)
 	}
 	steps := plan(match)
 	if len(steps) == 0 {
 		return fmt.Errorf("no row matches -case %q and -run %q; -help lists the use cases", *onlyCase, *only)
-	}
-	if *pagePath != "" {
-		if _, _, err := readPage(*pagePath, beginMarker, endMarker); err != nil {
-			return err
-		}
 	}
 	out := &sheet{Command: commandLine(), text: stdout}
 	if *asJSON {
@@ -172,7 +168,7 @@ func (s *sheet) fill(ctx context.Context, steps []step) (err error) {
 	began := time.Now()
 	for i, step := range steps {
 		log.Printf("[%d/%d, %v] %s", i+1, len(steps), time.Since(began).Round(time.Second), step)
-		s.useCase = step.useCase
+		s.useCase, s.topic = step.useCase, step.topic()
 		err := step.run(ctx, s)
 		if reason, ok := errors.AsType[skip](err); ok {
 			s.add(entry{Name: step.String(), Skipped: string(reason)})

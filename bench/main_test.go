@@ -2,9 +2,12 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"flag"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,12 +40,39 @@ func instant(t *testing.T, flags ...string) sheet {
 	return got
 }
 
-func TestJSONAndPageHoldTheResults(t *testing.T) {
-	dir := t.TempDir()
-	path := filepath.Join(dir, "speed.md")
-	if err := os.WriteFile(path, []byte("above\n"+beginMarker+"stale"+endMarker+"\nbelow"), 0o600); err != nil {
+// stalePage copies the real page, and makes each of its parts say "stale".
+func stalePage(t *testing.T) (path string) {
+	t.Helper()
+	path = filepath.Join(t.TempDir(), "speed.md")
+	page, err := os.ReadFile("../docs/performance.md")
+	err = errors.Join(err, os.WriteFile(path, page, 0o600))
+	for _, part := range parts {
+		err = errors.Join(err, rewritePart(path, part, "stale"))
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
+	return path
+}
+
+// checkParts checks that some parts of a page were rewritten, and the others left.
+func checkParts(t *testing.T, path string, want map[topic]string) {
+	t.Helper()
+	page, _ := os.ReadFile(path)
+	for _, part := range parts {
+		before, after, err := splitPage(path, part)
+		if err != nil {
+			t.Fatal(err)
+		}
+		text := string(page[len(before) : len(page)-len(after)])
+		if !strings.Contains(text, want[part]) || strings.Contains(text, "stale") != (want[part] == "") {
+			t.Errorf("the %s part should hold %q, and is:\n%s", part, cmp.Or(want[part], "stale"), text)
+		}
+	}
+}
+
+func TestJSONAndPageHoldTheResults(t *testing.T) {
+	path := stalePage(t)
 	got := instant(t, "case", "queue", "callers", "64", "run", "^Enqueue, callers", "report", path)
 	if len(got.Rows) != 1 || len(got.Rows[0].Sides) != 3 {
 		t.Fatalf("got %+v, want one row with three sides", got.Rows)
@@ -51,13 +81,31 @@ func TestJSONAndPageHoldTheResults(t *testing.T) {
 	if own.Value <= 0 || own.P99 < own.P50 || peer.Ratio != own.Value/peer.Value || peer.Target != 4 || (peer.Verdict == "met") != (peer.Ratio >= 4) {
 		t.Errorf("redkit %+v and its peer %+v do not agree", own, peer)
 	}
-	data, _ := os.ReadFile(path)
-	if page := string(data); !strings.HasPrefix(page, "above\n") || !strings.HasSuffix(page, "\nbelow") || strings.Contains(page, "stale") || !strings.Contains(page, "| Enqueue, callers: 64 |") {
-		t.Errorf("the page is:\n%s", page)
+	checkParts(t, path, map[topic]string{batchedTopic: "| Enqueue | " + number(own.Value) + " |"})
+}
+
+func TestDeployedPartIsRewrittenAlone(t *testing.T) {
+	path := stalePage(t)
+	got := instant(t, "case", "deployed", "run", "^Request, 4x16$", "report", path)
+	if len(got.Rows) != 1 || got.Rows[0].Processes != 4 || got.Rows[0].Callers != 16 {
+		t.Fatalf("got %+v, want one row of 4 processes with 16 callers", got.Rows)
 	}
-	chart, _ := os.ReadFile(filepath.Join(dir, "speed.svg"))
-	if err := xml.Unmarshal(chart, new(struct{})); err != nil || !bytes.Contains(chart, []byte(">Enqueue<")) || bytes.Contains(chart, []byte("%!")) {
+	own, peer := got.Rows[0].Sides[0], got.Rows[0].Sides[1]
+	checkParts(t, path, map[topic]string{deployedTopic: both(microseconds(own.ServerCPU), microseconds(peer.ServerCPU))})
+	chart, _ := os.ReadFile(filepath.Join(filepath.Dir(path), "speed.svg"))
+	if err := xml.Unmarshal(chart, new(struct{})); err != nil || !bytes.Contains(chart, []byte(">Request, 4x16<")) || bytes.Contains(chart, []byte("%!")) {
 		t.Errorf("%v in the chart:\n%s", err, chart)
+	}
+}
+
+func TestSummaryNamesOnlyTheMisses(t *testing.T) {
+	s := sheet{text: io.Discard, topic: scaleTopic}
+	s.limit("Quick", 10, 1)
+	s.limit("Slow", 10, 12)
+	s.add(entry{Name: "Large", Skipped: "no room"})
+	want := "| A million items | 1 of 2, 1 skipped | Slow: worst 12.0 (≤ 10) |\n"
+	if got := summaryTable(s.Rows); !strings.HasSuffix(got, want) {
+		t.Errorf("the summary is:\n%s", got)
 	}
 }
 

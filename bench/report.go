@@ -14,13 +14,17 @@ type sheet struct {
 	Machine string  `json:"machine"`
 	Rows    []entry `json:"rows"`
 
-	useCase string // of the entries to come
-	text    io.Writer
+	text io.Writer
+
+	// Of the entries to come.
+	useCase string
+	topic   topic
 }
 
 // An entry is the result of one row. Its first side is redkit.
 type entry struct {
 	UseCase   string        `json:"useCase"`
+	Topic     topic         `json:"topic"`
 	Name      string        `json:"name"`
 	Processes int           `json:"processes,omitzero"`
 	Callers   int           `json:"callers,omitzero"` // in each process
@@ -138,7 +142,8 @@ func (s *sheet) limit(name string, limit float64, times ...float64) {
 
 func (s *sheet) add(e entry) {
 	var b strings.Builder
-	if e.UseCase = s.useCase; len(s.Rows) == 0 || s.Rows[len(s.Rows)-1].UseCase != e.UseCase {
+	e.UseCase, e.Topic = s.useCase, s.topic
+	if len(s.Rows) == 0 || s.Rows[len(s.Rows)-1].UseCase != e.UseCase {
 		fmt.Fprintf(&b, "\n== %s ==\n", e.UseCase)
 	}
 	s.Rows = append(s.Rows, e)

@@ -77,6 +77,16 @@ func (r row) String() string {
 	return name
 }
 
+func (r row) topic() topic {
+	switch {
+	case r.processes > 0:
+		return deployedTopic
+	case r.delay > 0:
+		return delayTopic
+	}
+	return batchedTopic
+}
+
 func (r row) run(ctx context.Context, out *sheet) error {
 	var opened cleanup
 	defer opened.run()

@@ -43,6 +43,8 @@ func (d dataSet) fleet(call int) fleet {
 
 func (g growth) String() string { return "Ten times the data, " + g.items }
 
+func (growth) topic() topic { return scaleTopic }
+
 func (g growth) run(ctx context.Context, out *sheet) error {
 	if shared() {
 		return skipLarge

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/redkit/redkit/internal/testenv"
 )
@@ -51,7 +52,7 @@ func (c *cleanup) add(stop func()) {
 }
 
 func (c *cleanup) run() {
-	for i := len(*c) - 1; i >= 0; i-- {
-		(*c)[i]()
+	for _, stop := range slices.Backward(*c) {
+		stop()
 	}
 }

@@ -27,6 +27,8 @@ func (p sqlPage) row() row { return row{name: "Front page from SQL", callers: p.
 
 func (p sqlPage) String() string { return p.row().String() }
 
+func (sqlPage) topic() topic { return batchedTopic }
+
 func (p sqlPage) run(ctx context.Context, out *sheet) error {
 	dir, err := os.MkdirTemp("", "redkit-bench-sql")
 	if err != nil {

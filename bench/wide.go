@@ -111,6 +111,10 @@ func runWide(ctx context.Context, match *regexp.Regexp, stdout io.Writer) error 
 		return err
 	}
 	defer stop()
+	hardware, err := machine(ctx)
+	if err != nil {
+		return err
+	}
 	run := wideRun{match: match, lone: patientClient(), text: stdout, baseSpeed: map[string]float64{}}
 	run.opened.add(func() { _ = run.lone.Close() })
 	defer run.opened.run()
@@ -127,7 +131,7 @@ func runWide(ctx context.Context, match *regexp.Regexp, stdout io.Writer) error 
 	report := run.results.report()
 	_, err = fmt.Fprint(stdout, "\n", report)
 	if *pagePath != "" {
-		err = rewritePage(*pagePath, beginWide, endWide, fmt.Sprintf("From `%s`. %s", commandLine(), report))
+		err = rewritePart(*pagePath, wideTopic, report+source(hardware))
 	}
 	return errors.Join(err, run.results.failures())
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -126,19 +124,11 @@ func TestWideReportListsTheWorstCallsAndEveryFault(t *testing.T) {
 }
 
 func TestWideRewritesOnlyItsPartOfThePage(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "speed.md")
-	rest := endWide + "\n" + beginMarker + "kept" + endMarker
-	if err := os.WriteFile(path, []byte("above\n"+beginWide+"stale"+rest), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	path := stalePage(t)
 	*everyCall, *only, *pagePath = true, `^board\.Count/base`, path
 	defer func() { *everyCall, *only, *pagePath = false, "", "" }()
 	if err := run(t.Context(), io.Discard); err != nil {
 		t.Fatal(err)
 	}
-	data, _ := os.ReadFile(path)
-	if page := string(data); !strings.HasPrefix(page, "above\n"+beginWide+"\n\nFrom `go run .") || !strings.Contains(page, "Pairs timed: 1,") ||
-		strings.Contains(page, "stale") || !strings.HasSuffix(page, rest) {
-		t.Errorf("the page is:\n%s", page)
-	}
+	checkParts(t, path, map[topic]string{wideTopic: "| `board.Count/base` |"})
 }
