@@ -12,4 +12,5 @@ return each(function(member, value)
   else
     call('HSET', data, member, value)
   end
+  call('HSETNX', settings, 'LowestFirst', tostring(ascending))
 end)

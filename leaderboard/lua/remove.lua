@@ -28,4 +28,5 @@ return each(function(member, escaped)
   end
   call('HDEL', data, member)
   call('UNLINK', prefix .. 'votes:' .. escaped)
+  adoptUnlessEmpty()
 end)

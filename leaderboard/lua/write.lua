@@ -103,6 +103,13 @@ local function retain(s)
   end
 end
 
+-- A write that changes nothing adopts too: it has judged the scores by its options.
+local function adoptUnlessEmpty()
+  if toAdopt[1] and call('EXISTS', prefix .. 'scores') == 1 then
+    adopt()
+  end
+end
+
 local function store(newRules)
   for _, s in ipairs(sheets) do
     if s.scores[1] then
@@ -116,9 +123,9 @@ local function store(newRules)
       if newRules then
         call('SET', rules, ties)
       end
-      adopt()
     end
   end
+  adoptUnlessEmpty()
 end
 
 -- serve answers each call with what change returns for its place in ARGV, and
