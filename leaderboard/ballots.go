@@ -26,11 +26,22 @@ func readBallot(r *script.Reply, index int, voter string) ballot {
 
 // ballots reads those of boards, or those of ratings.
 type ballots struct {
-	hashes, scan, key script.Arg
+	kind         string // "votes" or "ratings", which names the hashes and the scripts
+	scan, idsKey string // the command and the key that list the members or items
 
 	by   *script.Op[[]ballot]
-	ids  *script.Op[scanned[string]]
+	ids  *script.Plain[scanned[string]]
 	page *script.Op[ballotPage]
+}
+
+// hashes returns what the key of each hash starts with.
+func (b *ballots) hashes(slot *script.Slot) script.Arg {
+	return script.Raw(slot.Prefix() + b.kind + ":")
+}
+
+// key returns the key of the hash of a member or an item.
+func (b *ballots) key(slot *script.Slot, id script.Arg) script.Arg {
+	return id.Map(func(id string) string { return b.hashes(slot).Value() + keys.Escape(id) })
 }
 
 // scanned is a page of a SCAN command.
@@ -44,33 +55,51 @@ type ballotPage struct {
 	finished int // how many of the ids have no more
 }
 
-func newBallots(byName, allName string, lua func(...string) string, hashes, scan, key string) ballots {
+func newBallots(byName, allName, kind, scan, idsKey string) ballots {
 	return ballots{
-		hashes: script.Raw(hashes), scan: script.Raw(scan), key: script.Raw(key),
-		by: script.Read(byName, lua("ballots_by"), func(r *script.Reply) (found []ballot) {
-			for i := 0; r.More(); i++ {
-				if !r.Nil() {
-					found = append(found, readBallot(r, i, ""))
-				}
-			}
-			return found
-		}),
-		ids: script.Read(allName, lua("ballots_ids"), func(r *script.Reply) scanned[string] {
-			return scanned[string]{r.Cursor(), script.All((*script.Reply).Text)(r)}
-		}),
-		page: script.Read(allName, lua("ballots_scan"), func(r *script.Reply) (p ballotPage) {
-			p.next, p.items = r.Cursor(), make([]ballot, 0, r.Len()/2)
-			for ; r.More(); p.finished++ {
-				for range r.Int() {
-					p.items = append(p.items, readBallot(r, p.finished, r.Text()))
-				}
-			}
-			if p.next != "" {
-				p.finished--
-			}
-			return p
-		}),
+		kind: kind, scan: scan, idsKey: idsKey,
+		by:   script.Read(byName, lua(kind+"_by"), readBallotsBy),
+		ids:  script.Commands(allName, func(r *script.Reply) scanned[string] { return readScannedIDs(r, scan) }),
+		page: script.Read(allName, lua(kind+"_scan"), readBallotPage),
 	}
+}
+
+func readBallotsBy(r *script.Reply) (found []ballot) {
+	for i := 0; r.More(); i++ {
+		if !r.Nil() {
+			found = append(found, readBallot(r, i, ""))
+		}
+	}
+	return found
+}
+
+// readScannedIDs reads a reply to ZSCAN or HSCAN, without the values.
+func readScannedIDs(r *script.Reply, scan string) scanned[string] {
+	page := r.List()
+	next, rows := page.Cursor(), page.List()
+	ids := make([]string, 0, rows.Len()/2)
+	for rows.More() {
+		ids = append(ids, rows.Text())
+		if scan == "ZSCAN" {
+			rows.Float() // miniredis sends a number
+		} else {
+			rows.Text()
+		}
+	}
+	return scanned[string]{next, ids}
+}
+
+func readBallotPage(r *script.Reply) (p ballotPage) {
+	for p.next = r.Cursor(); r.More(); p.finished++ {
+		rows := r.List()
+		for rows.More() {
+			p.items = append(p.items, readBallot(&rows, p.finished, rows.Text()))
+		}
+	}
+	if p.next != "" {
+		p.finished--
+	}
+	return p
 }
 
 // spaced joins ids as they stand in keys, where they have no spaces.
@@ -84,7 +113,7 @@ func spaced(ids []string) script.Arg {
 
 // castBy returns the value of each ballot that voter has on ids.
 func castBy[T any](ctx context.Context, b *ballots, slot *script.Slot, voter, field string, ids []string, value func(int64) T) (map[string]T, error) {
-	found, err := b.by.Do(ctx, slot, b.hashes, script.ID("voter", voter), idList(field, ids, spaced))
+	found, err := b.by.Do(ctx, slot, b.hashes(slot), script.ID("voter", voter), idList(field, ids, spaced))
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +131,8 @@ func allBallots[T any](ctx context.Context, b *ballots, slot *script.Slot, conve
 		var voters string        // the cursor in the first of them
 		cursor.All(func(bool) (_ []T, more bool, err error) {
 			if len(open.items) == 0 {
-				if open, err = b.ids.Do(ctx, slot, b.scan, b.key, script.Cursor(open.next)); err != nil {
+				scan := script.Command{b.scan, slot.Prefix() + b.idsKey, script.Cursor(open.next).Value(), "COUNT", "500"}
+				if open, err = b.ids.Do(ctx, slot, scan); err != nil {
 					return nil, false, err
 				}
 			}
@@ -110,7 +140,7 @@ func allBallots[T any](ctx context.Context, b *ballots, slot *script.Slot, conve
 			if voters != "" {
 				ids = ids[:1]
 			}
-			page, err := b.page.Do(ctx, slot, b.hashes, script.Cursor(voters), spaced(ids))
+			page, err := b.page.Do(ctx, slot, b.hashes(slot), script.Cursor(voters), spaced(ids))
 			all := make([]T, len(page.items))
 			for i, one := range page.items {
 				all[i] = convert(ids[one.index], one)

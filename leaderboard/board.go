@@ -5,6 +5,7 @@ import (
 	"context"
 	"embed"
 	"math"
+	"strconv"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -20,19 +21,17 @@ import (
 var files embed.FS
 
 var (
-	boardWriteLua = boardLua("write")
-	boardIncr     = script.Write("leaderboard: Incr", boardWriteLua("update", "incr"), (*script.Reply).Float)
-	boardSet      = script.Write("leaderboard: Set", boardWriteLua("update", "set"), (*script.Reply).Float)
-	boardBest     = script.Write("leaderboard: KeepBest", boardWriteLua("update", "best"), (*script.Reply).Float)
-	boardRemove   = script.Write("leaderboard: Remove", boardWriteLua("remove"), (*script.Reply).None)
-	boardData     = script.Write("leaderboard: SetData", boardWriteLua("data"), (*script.Reply).None)
+	lua         = script.Lua(files)
+	boardIncr   = script.Write("leaderboard: Incr", lua("incr"), (*script.Reply).Float)
+	boardAdd    = script.Write("leaderboard: Incr", lua("update"), (*script.Reply).Float)
+	boardSet    = boardAdd.Named("leaderboard: Set")
+	boardBest   = boardAdd.Named("leaderboard: KeepBest")
+	boardRemove = script.Write("leaderboard: Remove", lua("remove"), (*script.Reply).None)
+	boardData   = script.Write("leaderboard: SetData", lua("data"), (*script.Reply).None)
 )
 
-// boardLua returns a function that joins a board's script after the given files.
-func boardLua(shared ...string) func(names ...string) string {
-	join := script.Files(files, append([]string{"board"}, shared...)...)
-	return func(names ...string) string { return script.Settings + join(names...) }
-}
+// maxSmallIncr is the largest amount that lua/incr.lua takes.
+const maxSmallIncr = 1e12
 
 var boards = instance.Declare("leaderboard: New", "leaderboard",
 	keys.Layout{Template: "scores", Type: keys.SortedSet, Description: "Members, by score."},
@@ -96,11 +95,12 @@ type Board struct {
 func New(rdb redis.UniversalClient, name string, o *Options) (*Board, error) {
 	opts := instance.Options(o)
 	days, check := newCalendar(opts.Periods, cmp.Or(opts.Zone, time.UTC))
+	// These are the options that lua/lib/rules.lua reads.
+	days.rules = []script.Arg{
+		script.Raw(strconv.FormatBool(opts.LowestFirst)), opts.Ties.setting(opts.LowestFirst), days.names(), days.zoneName(),
+	}
 	in, err := boards.Open(instance.Config{
-		Client: rdb, Name: name, Namespace: opts.Namespace,
-		Settings: []script.Arg{
-			script.Bool(opts.LowestFirst), opts.Ties.setting(opts.LowestFirst), days.names(), script.Raw(period.Describe(days.zone)),
-		},
+		Client: rdb, Name: name, Namespace: opts.Namespace, Settings: days.rules,
 		Checks: []script.Arg{script.Duration("MaxStale", opts.MaxStale, 0), check},
 	})
 	if err != nil {
@@ -121,29 +121,26 @@ func (b *Board) Schema() *keys.Schema { return b.schema }
 // score. It does the same in each present period. NaN, an infinity, or a result
 // beyond ±2^53 is redkit.ErrInvalid, and changes nothing.
 func (b *Board) Incr(ctx context.Context, member string, by float64) (score float64, err error) {
-	return b.update(ctx, boardIncr, member, script.Float("by", by))
+	if b.ties != Shared || len(b.calendar.kept) > 0 || math.Abs(by) > maxSmallIncr {
+		return b.update(ctx, boardAdd, member, script.Float("by", by), "add")
+	}
+	return boardIncr.Do(ctx, b.slot, script.ID("member", member), script.Float("by", by))
 }
 
 // Set replaces the score of member, for all time and in each present period.
 func (b *Board) Set(ctx context.Context, member string, score float64) error {
-	_, err := b.update(ctx, boardSet, member, boardScore("score", score))
+	_, err := b.update(ctx, boardSet, member, boardScore("score", score), "set")
 	return err
 }
 
 // KeepBest is Set where score is better than what member has, judged in each
 // period by itself. It returns the best score of all time.
 func (b *Board) KeepBest(ctx context.Context, member string, score float64) (best float64, err error) {
-	return b.update(ctx, boardBest, member, boardScore("score", score))
+	return b.update(ctx, boardBest, member, boardScore("score", score), "best")
 }
 
-func (b *Board) update(ctx context.Context, op *script.Op[float64], member string, amount script.Arg) (float64, error) {
-	id := script.ID("member", member)
-	if len(b.calendar.kept) == 0 {
-		return op.Do(ctx, b.slot, id, amount)
-	}
-	return period.Do(&b.clock, func(now time.Time) (float64, error) {
-		return op.Do(ctx, b.slot, id, amount, b.calendar.present(now))
-	})
+func (b *Board) update(ctx context.Context, op *script.Op[float64], member string, amount script.Arg, how string) (float64, error) {
+	return inPresentPeriods(ctx, b, op, script.ID("member", member), amount, script.Raw(how))
 }
 
 func boardScore(field string, score float64) script.Arg {
@@ -167,6 +164,6 @@ func (b *Board) SetData(ctx context.Context, member, data string) error {
 func (b *Board) Remove(ctx context.Context, member string) error {
 	defer b.pages.Edited()
 	id := script.ID("member", member)
-	_, err := boardRemove.Do(ctx, b.slot, id, id.Map(keys.Escape))
+	_, err := boardRemove.Do(ctx, b.slot, id, boardBallots.key(b.slot, id))
 	return err
 }

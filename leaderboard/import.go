@@ -8,12 +8,11 @@ import (
 	"github.com/redkit/redkit"
 	"github.com/redkit/redkit/internal/importer"
 	"github.com/redkit/redkit/internal/script"
-	"github.com/redkit/redkit/keys"
 )
 
 var (
-	boardImport      = script.Write("leaderboard: Import", boardWriteLua("import"), (*script.Reply).Text)
-	boardImportVotes = script.Write("leaderboard: ImportVotes", boardWriteLua("import_votes"), (*script.Reply).Text)
+	boardImport      = script.Write("leaderboard: Import", lua("import"), (*script.Reply).Text)
+	boardImportVotes = script.Write("leaderboard: ImportVotes", lua("import_votes"), (*script.Reply).Text)
 )
 
 // Import adds members with their scores and data to the all-time standings, as
@@ -50,8 +49,11 @@ func (b *Board) ImportVotes(ctx context.Context, votes iter.Seq2[Vote, error], o
 			cast = script.Int(0)
 		} else if v.Cast.Unix() < 0 {
 			cast = script.Invalid("Cast is before 1970")
+		} else if !cast.Refused() {
+			// An imported vote is in no period's score, so its time is stored as one before them all.
+			cast = script.Int(-v.Cast.UnixMicro())
 		}
-		return []script.Arg{id, id.Map(keys.Escape), script.ID("Voter", v.Voter), value, cast, script.Bool(v.Counted)}
+		return []script.Arg{id, boardBallots.key(b.slot, id), script.ID("Voter", v.Voter), value, cast, script.Bool(v.Counted)}
 	})
 }
 

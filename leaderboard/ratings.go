@@ -14,13 +14,12 @@ import (
 )
 
 var (
-	ratingsLua      = script.Files(files, "ratings")
-	rate            = script.Write("leaderboard: Rate", ratingsLua("rate"), (*script.Reply).None)
-	ratingsWithdraw = script.Write("leaderboard: Withdraw", ratingsLua("ratings_withdraw"), (*script.Reply).None)
-	ratingsRemove   = script.Write("leaderboard: Remove", ratingsLua("ratings_remove"), (*script.Reply).None)
-	ratingsGet      = script.Read("leaderboard: Get", ratingsLua("summary"), readSums)
-	ratingsGetMany  = script.Read("leaderboard: GetMany", ratingsLua("summary"), script.All(readSums))
-	ratingsBallots  = newBallots("leaderboard: RatingsBy", "leaderboard: All", ratingsLua, "ratings:", "HSCAN", "sums")
+	rate            = script.Write("leaderboard: Rate", lua("rate"), (*script.Reply).None)
+	ratingsWithdraw = rate.Named("leaderboard: Withdraw")
+	ratingsRemove   = script.Write("leaderboard: Remove", lua("ratings_remove"), (*script.Reply).None)
+	ratingsGet      = script.Read("leaderboard: Get", lua("summary"), readSums)
+	ratingsGetMany  = script.Read("leaderboard: GetMany", lua("summary"), script.All(readSums))
+	ratingsBallots  = newBallots("leaderboard: RatingsBy", "leaderboard: All", "ratings", "HSCAN", "sums")
 )
 
 var ratingSets = instance.Declare("leaderboard: NewRatings", "ratings",
@@ -92,14 +91,14 @@ func (r *Ratings) Schema() *keys.Schema { return r.schema }
 // retry. A value that is not on the scale is redkit.ErrInvalid.
 func (r *Ratings) Rate(ctx context.Context, item, voter string, value float64) error {
 	id := script.ID("item", item)
-	_, err := rate.Do(ctx, r.slot, id, id.Map(keys.Escape), script.ID("voter", voter), r.scale.rating(value))
+	_, err := rate.Do(ctx, r.slot, id, ratingsBallots.key(r.slot, id), script.ID("voter", voter), r.scale.rating(value))
 	return err
 }
 
 // Withdraw takes back the rating that voter gave item, if there is one.
 func (r *Ratings) Withdraw(ctx context.Context, item, voter string) error {
 	id := script.ID("item", item)
-	_, err := ratingsWithdraw.Do(ctx, r.slot, id, id.Map(keys.Escape), script.ID("voter", voter))
+	_, err := ratingsWithdraw.Do(ctx, r.slot, id, ratingsBallots.key(r.slot, id), script.ID("voter", voter), script.Raw(""))
 	return err
 }
 
@@ -107,7 +106,7 @@ func (r *Ratings) Withdraw(ctx context.Context, item, voter string) error {
 func (r *Ratings) Remove(ctx context.Context, item string) error {
 	defer r.tops.Edited()
 	id := script.ID("item", item)
-	_, err := ratingsRemove.Do(ctx, r.slot, id, id.Map(keys.Escape))
+	_, err := ratingsRemove.Do(ctx, r.slot, id, ratingsBallots.key(r.slot, id))
 	return err
 }
 

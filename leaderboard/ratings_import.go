@@ -7,10 +7,9 @@ import (
 	"github.com/redkit/redkit"
 	"github.com/redkit/redkit/internal/importer"
 	"github.com/redkit/redkit/internal/script"
-	"github.com/redkit/redkit/keys"
 )
 
-var ratingsImport = script.Write("leaderboard: Import", ratingsLua("ratings_import"), (*script.Reply).Text)
+var ratingsImport = script.Write("leaderboard: Import", lua("ratings_import"), (*script.Reply).Text)
 
 // A Rating is what one voter gave one item.
 type Rating struct {
@@ -24,7 +23,7 @@ func (r *Ratings) Import(ctx context.Context, ratings iter.Seq2[Rating, error], 
 	defer r.tops.Edited()
 	return importer.Run(ctx, ratingsImport, r.slot, ratings, o, func(one Rating) []script.Arg {
 		id := script.ID("Item", one.Item)
-		return []script.Arg{id, id.Map(keys.Escape), script.ID("Voter", one.Voter), r.scale.rating(one.Value)}
+		return []script.Arg{id, ratingsBallots.key(r.slot, id), script.ID("Voter", one.Voter), r.scale.rating(one.Value)}
 	})
 }
 

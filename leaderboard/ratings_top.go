@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	ratingsTop = script.Read("leaderboard: Top", ratingsLua("ratings_top"), func(r *script.Reply) []ratingsRow {
+	ratingsTop = script.Read("leaderboard: Top", lua("ratings_top"), func(r *script.Reply) []ratingsRow {
 		rows, stored := r.List(), r.List()
 		return script.All(func(rows *script.Reply) ratingsRow {
 			return ratingsRow{rows.Text(), rows.Float(), readSums(&stored)}
@@ -67,7 +67,7 @@ func (r *Ratings) top(ctx context.Context, op *script.Op[[]ratingsRow], list rat
 	score func(s Summary, stored float64) float64,
 ) ([]RatingsEntry, error) {
 	entries, err := r.tops.Get(list, func() ([]RatingsEntry, time.Duration, error) {
-		rows, err := op.Do(ctx, r.slot, script.Raw(list.set), script.Page("n", list.n))
+		rows, err := op.Do(ctx, r.slot, script.Raw(r.slot.Prefix()+list.set), script.Page("n", list.n))
 		entries := slices.Grow([]RatingsEntry(nil), len(rows))
 		for i, row := range rows {
 			s, rank := r.scale.summary(row.item, row.sums), i+1

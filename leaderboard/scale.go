@@ -51,7 +51,7 @@ func (s scale) rating(value float64) script.Arg {
 	return script.Int(int64(steps))
 }
 
-// sums is what lua/ratings.lua keeps for an item.
+// sums is what lua/lib/ratings.lua keeps for an item.
 type sums struct{ count, steps, high, low int64 }
 
 func readSums(r *script.Reply) sums {

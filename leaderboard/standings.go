@@ -14,15 +14,14 @@ import (
 )
 
 var (
-	boardReadLua = boardLua("read")
-	boardTop     = script.Read("leaderboard: Top", boardReadLua("page"), readWindow)
+	boardTop     = script.Read("leaderboard: Top", lua("page"), readWindow)
 	boardPage    = boardTop.Named("leaderboard: Page")
 	boardRange   = boardTop.Named("leaderboard: Range")
-	boardAround  = script.Read("leaderboard: Around", boardReadLua("around"), readWindow)
-	boardGet     = script.Read("leaderboard: Get", boardReadLua("get"), script.All(readEntry))
+	boardAround  = script.Read("leaderboard: Around", lua("around"), readWindow)
+	boardGet     = script.Read("leaderboard: Get", lua("get"), script.All(readEntry))
 	boardGetMany = boardGet.Named("leaderboard: GetMany")
-	boardCount   = script.Read("leaderboard: Count", boardReadLua("count"), (*script.Reply).Int)
-	boardScan    = script.Read("leaderboard: All", boardReadLua("scan"), readBoardScan)
+	boardCount   = script.Read("leaderboard: Count", lua("count"), (*script.Reply).Int)
+	boardScan    = script.Read("leaderboard: All", lua("scan"), readBoardScan)
 )
 
 // Standings is a board in one day, week or month. See [Board.Current].
@@ -31,8 +30,11 @@ type Standings struct{ standings }
 type standings struct {
 	board  *Board
 	period Period // "" for all time
-	fixed  string // the period's text, unless it is the current one
 	check  script.Arg
+
+	// Unless the period is the current one: the scripts' options for it, and its Unix start.
+	fixed *script.Options
+	start int64
 }
 
 // Top returns the best n members, up to 1,000.
@@ -66,9 +68,11 @@ func bound(field string, score float64) script.Arg {
 }
 
 type pageKey struct {
-	period             Period
-	fixed, best, worst string
-	offset, n          int
+	period      Period
+	fixed       bool
+	start       int64
+	best, worst string
+	offset, n   int
 }
 
 func sizeOfPage(_ pageKey, entries []Entry) int {
@@ -84,10 +88,9 @@ func (s standings) page(ctx context.Context, op *script.Op[window], offset, n in
 		return nil, err
 	}
 	b := s.board
-	entries, err := b.pages.Get(pageKey{s.period, s.fixed, best.Value(), worst.Value(), offset, n}, func() ([]Entry, time.Duration, error) {
-		w, err := within(s, func(period script.Arg) (window, error) {
-			return op.Do(ctx, b.slot, period, script.Range("offset", offset, 0, math.MaxInt32), script.Page("n", n), best, worst)
-		})
+	key := pageKey{s.period, s.fixed != nil, s.start, best.Value(), worst.Value(), offset, n}
+	entries, err := b.pages.Get(key, func() ([]Entry, time.Duration, error) {
+		w, err := within(ctx, s, op, script.Range("offset", offset, 0, math.MaxInt32), script.Page("n", n), best, worst)
 		return w.ranked(b.ties), 0, err
 	})
 	if b.pages != nil {
@@ -99,9 +102,7 @@ func (s standings) page(ctx context.Context, op *script.Op[window], offset, n in
 // Around returns member and up to each members on either side of it, best
 // first, or redkit.ErrNotFound. each can be up to 500.
 func (s standings) Around(ctx context.Context, member string, each int) ([]Entry, error) {
-	w, err := within(s, func(period script.Arg) (window, error) {
-		return boardAround.Do(ctx, s.board.slot, period, script.ID("member", member), script.Range("each", each, 0, script.MaxPage/2))
-	})
+	w, err := within(ctx, s, boardAround, script.ID("member", member), script.Range("each", each, 0, script.MaxPage/2))
 	return w.ranked(s.board.ties), err
 }
 
@@ -124,9 +125,7 @@ func (s standings) GetMany(ctx context.Context, members []string) ([]Entry, erro
 }
 
 func (s standings) get(ctx context.Context, op *script.Op[[]Entry], members []string) ([]Entry, error) {
-	entries, err := within(s, func(period script.Arg) ([]Entry, error) {
-		return op.Do(ctx, s.board.slot, period, idList("member", members, packed))
-	})
+	entries, err := within(ctx, s, op, idList("member", members, packed))
 	for i := range entries {
 		entries[i].Member = members[i]
 	}
@@ -135,7 +134,7 @@ func (s standings) get(ctx context.Context, op *script.Op[[]Entry], members []st
 
 // Count returns the number of members.
 func (s standings) Count(ctx context.Context) (int, error) {
-	return within(s, func(period script.Arg) (int, error) { return boardCount.Do(ctx, s.board.slot, period) })
+	return within(ctx, s, boardCount)
 }
 
 // All yields every member, in no set order, as for writing them to SQL. While
@@ -145,11 +144,9 @@ func (s standings) All(ctx context.Context) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		s := s
 		cursor.All(func(at string) ([]Entry, string, error) {
-			page, err := within(s, func(period script.Arg) (boardScanned, error) {
-				return boardScan.Do(ctx, s.board.slot, period, script.Cursor(at))
-			})
-			if s.period != "" && s.fixed == "" && page.next != "" {
-				s.fixed = s.board.calendar.text(s.period, page.at, false)
+			page, err := within(ctx, s, boardScan, script.Cursor(at))
+			if s.period != "" && s.fixed == nil && page.next != "" {
+				s = s.fixedAt(page.at)
 			}
 			return append(page.items, page.whole.ranked(s.board.ties)...), page.next, err
 		})(yield)

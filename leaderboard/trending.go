@@ -18,7 +18,7 @@ import (
 	"github.com/redkit/redkit/keys"
 )
 
-// The highest score fades in under 128 half-lives, which lua/trending.lua relies on.
+// The highest score fades in under 128 half-lives, which lua/lib/trending.lua relies on.
 const (
 	trendingFaded     = 1e-6
 	trendingMaxWeight = 1e12
@@ -26,13 +26,12 @@ const (
 )
 
 var (
-	trendingLua    = script.Files(files, "trending")
-	trendingAdd    = script.Write("leaderboard: Add", trendingLua("trending_add"), (*script.Reply).Float)
-	trendingRemove = script.Write("leaderboard: Remove", trendingLua("trending_remove"), (*script.Reply).None)
-	trendingImport = script.Write("leaderboard: Import", trendingLua("trending_import"), (*script.Reply).Text)
-	trendingGet    = script.Read("leaderboard: Score", trendingLua("trending_get"), (*script.Reply).Float)
-	trendingTop    = script.Read("leaderboard: Top", trendingLua("trending_top"), script.All(trendingReadEra))
-	trendingScan   = script.Read("leaderboard: All", trendingLua("trending_scan"), func(r *script.Reply) trendingPage {
+	trendingAdd    = script.Write("leaderboard: Add", lua("trending_add"), (*script.Reply).Float)
+	trendingRemove = script.Write("leaderboard: Remove", lua("trending_remove"), (*script.Reply).None)
+	trendingImport = script.Write("leaderboard: Import", lua("trending_import"), (*script.Reply).Text)
+	trendingGet    = script.Read("leaderboard: Score", lua("trending_get"), (*script.Reply).Float)
+	trendingTop    = script.Read("leaderboard: Top", lua("trending_top"), script.All(trendingReadEra))
+	trendingScan   = script.Read("leaderboard: All", lua("trending_scan"), func(r *script.Reply) trendingPage {
 		return trendingPage{trendingCursor{r.Int64(), r.Text()}, r.Time(), trendingReadEra(r)}
 	})
 )

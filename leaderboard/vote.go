@@ -2,16 +2,13 @@ package leaderboard
 
 import (
 	"context"
-	"time"
 
-	"github.com/redkit/redkit/internal/period"
 	"github.com/redkit/redkit/internal/script"
-	"github.com/redkit/redkit/keys"
 )
 
 var (
-	boardVote    = script.Write("leaderboard: Vote", boardWriteLua("vote"), readVoteResult)
-	boardBallots = newBallots("leaderboard: VotesBy", "leaderboard: AllVotes", boardLua(), "votes:", "ZSCAN", "scores")
+	boardVote    = script.Write("leaderboard: Vote", lua("vote"), readVoteResult)
+	boardBallots = newBallots("leaderboard: VotesBy", "leaderboard: AllVotes", "votes", "ZSCAN", "scores")
 )
 
 // A VoteResult is what a vote replaced, and the member's all-time score after it.
@@ -32,10 +29,7 @@ func readVoteResult(r *script.Reply) VoteResult {
 // takes it back only from those that have not ended.
 func (b *Board) Vote(ctx context.Context, member, voter string, v int) (VoteResult, error) {
 	id := script.ID("member", member)
-	return period.Do(&b.clock, func(now time.Time) (VoteResult, error) {
-		return boardVote.Do(ctx, b.slot, id, id.Map(keys.Escape), script.ID("voter", voter), script.Range("v", v, -1, 1),
-			b.calendar.present(now))
-	})
+	return inPresentPeriods(ctx, b, boardVote, id, boardBallots.key(b.slot, id), script.ID("voter", voter), script.Range("v", v, -1, 1))
 }
 
 // VotesBy returns the vote that voter has on each of up to 1,000 members: 1 or

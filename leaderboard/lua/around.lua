@@ -1,10 +1,13 @@
 -- Reads a member and its neighbours.
 --
--- Call   period, member, how many on each side
+-- Keys   scores, data, and those for ties
+-- Call   member, how many on each side
 -- Reply  a window
+local fail = import 'redis'
+local batch = import 'batch'
+local findStandings, positionOf, window = import 'standings'
 
-return each(function(period, member, side)
-  local at = standings(period)
-  local position = positionOf(at, member) or fail('NOTFOUND', 'the member is not on the board')
-  return window(at, math.max(position - side, 0), position + side)
-end)
+return batch(function(member, side)
+  local position = positionOf(member) or fail('NOTFOUND', 'the member is not on the board')
+  return window(math.max(position - side, 0), position + side)
+end, findStandings)

@@ -1,8 +1,12 @@
 -- Counts members.
 --
--- Call   period
+-- Keys   scores
+-- Call   nothing
 -- Reply  the number
+local read = import 'redis'
+local batch = import 'batch'
+local scoresKey, findStandings = import 'standings'
 
-return each(function(period)
-  return call('ZCARD', standings(period) .. 'scores')
-end)
+return batch(function()
+  return read('ZCARD', scoresKey)
+end, findStandings)

@@ -1,9 +1,14 @@
 -- Reads given members.
 --
--- Call   period, packed members
+-- Keys   scores, data, and those for ties
+-- Call   packed members
 -- Reply  entries
+local read, variadic = import 'redis'
+local batch = import 'batch'
+local split = import 'packed'
+local scoresKey, findStandings, entries = import 'standings'
 
-return each(function(period, packed)
-  local at, members = standings(period), split(packed)
-  return entries(at, members, variadic('ZMSCORE', at .. 'scores', members))
-end)
+return batch(function(packed)
+  local members = split(packed)
+  return entries(members, variadic(read, 'ZMSCORE', scoresKey, members))
+end, findStandings)

@@ -1,20 +1,22 @@
--- Adds members to the all-time standings, unless they are there.
+-- Adds a member to the all-time standings, unless it is there.
 --
+-- Keys   scores, data, and those for ties
 -- Call   member, score, data
 -- Reply  'added', 'same', or why not
+local prefix, read, write = import 'redis'
+local batch = import 'batch'
+local checkRules = import 'rules'
+local allTime, scoreIn, put, storeDrafts = import 'drafts'
 
-return together(function()
-  return serve(function(at)
-    local member, score, value = ARGV[at + 1], ARGV[at + 2] + 0, ARGV[at + 3]
-    local old = scoreOn(sheet(''), member)
-    if old then
-      local same = old == score and (call('HGET', data, member) or '') == value
-      return same and 'same' or 'the member has another score or other data'
-    end
-    if value ~= '' then
-      call('HSET', data, member, value)
-    end
-    put(sheet(''), member, old, score)
-    return 'added'
-  end)
-end)
+return batch(function(member, score, data)
+  local old = scoreIn(allTime, member)
+  if old then
+    local same = old == score + 0 and (read('HGET', prefix .. 'data', member) or '') == data
+    return same and 'same' or 'the member has another score or other data'
+  end
+  if data ~= '' then
+    write('HSET', prefix .. 'data', member, data)
+  end
+  put(allTime, member, score + 0)
+  return 'added'
+end, checkRules, storeDrafts)

@@ -1,31 +1,28 @@
--- Adds votes, unless their voters have one. Those that are not counted yet move
--- the all-time score.
+-- Adds a vote, unless its voter has one. If it is not counted yet, it moves the
+-- all-time score.
 --
--- Call   member, escaped member, voter, vote, time, whether it is counted
+-- Keys   votes:<member>, scores, and those for ties
+-- Call   member, the key of its votes, voter, vote, its negated time, whether it is counted
 -- Reply  'added', 'same', or why not
+local batch = import 'batch'
+local checkRules = import 'rules'
+local add = import 'score'
+local allTime, scoreIn, put, storeDrafts = import 'drafts'
+local readVote, writeVote = import 'votes'
 
-local function importVote(member, escaped, voter, value, cast, counted)
-  local votes = prefix .. 'votes:' .. escaped
-  local stored = call('HGET', votes, voter)
-  if stored then
-    return string.match(stored, '^%S*') == value and 'same' or 'the voter has voted otherwise'
+return batch(function(member, votesKey, voter, value, cast, counted)
+  local previous = readVote(votesKey, voter)
+  if previous ~= '0' then
+    return previous == value and 'same' or 'the voter has voted otherwise'
   end
-  local old = scoreOn(sheet(''), member)
+  local old = scoreIn(allTime, member)
   if counted ~= '' and not old then
     return 'the vote is counted, but its member is not on the board'
   end
   local score = counted == '' and add(old, value + 0)
-  -- An imported vote is in no period's score, so its time is kept as one that is
-  -- before them all: negated.
-  call('HSET', votes, voter, value .. ' ' .. int(-cast))
+  writeVote(votesKey, voter, value, cast)
   if score then
-    put(sheet(''), member, old, score)
+    put(allTime, member, score)
   end
   return 'added'
-end
-
-return together(function()
-  return serve(function(at)
-    return importVote(unpack(ARGV, at + 1, at + 6))
-  end)
-end)
+end, checkRules, storeDrafts)

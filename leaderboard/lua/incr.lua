@@ -1,26 +1,48 @@
--- Adds to scores. See update.
+-- Adds up to 10^12, either way, to a score on a board with shared ties and no periods.
+-- update.lua makes the other increments.
+--
+-- Keys   scores, settings, rules
+-- Call   member, amount
+-- Reply  the new score
+local prefix, read, write = import 'redis'
+local batch = import 'batch'
+local settings = import 'settings'
+local lowestFirst, rulesKey = import 'rules'
 
--- farFromTheLimit says whether no sum of the batch can come near 2^53.
-local function farFromTheLimit(scores)
-  for at = base + 2, #ARGV, 2 do
-    local amount = ARGV[at] + 0
-    if amount > 1e12 or amount < -1e12 then
-      return false
-    end
+local scoresKey = prefix .. 'scores'
+
+-- A new board, a conflict or a score near 2^53 takes much more code, which is loaded
+-- only when one comes.
+local incrInFull, storeInFull
+
+local function before()
+  local stored = read('HMGET', settings, 'LowestFirst', 'Periods')
+  local agrees = stored[1] == lowestFirst and stored[2] == '[]' and read('EXISTS', rulesKey) == 0
+  -- No batch can take a score from 4 * 10^15 to 2^53.
+  if agrees and read('ZCOUNT', scoresKey, '4e15', '+inf') + read('ZCOUNT', scoresKey, '-inf', '-4e15') == 0 then
+    return
   end
-  return call('ZCOUNT', scores, '4e15', '+inf') + call('ZCOUNT', scores, '-inf', '-4e15') == 0
+  local add = import 'score'
+  local storeDrafts = import 'drafts'
+  local beginUpdates, update = import 'update'
+  beginUpdates()
+  storeInFull = storeDrafts
+  incrInFull = function(member, amount)
+    return update(member, amount, add)
+  end
 end
 
-return together(function()
-  local scores, ARGV, reply = prefix .. 'scores', ARGV, reply
-  checkCalendar()
-  if width == 3 or ties ~= '' or checkRules() or not farFromTheLimit(scores) then
-    return update(add)
+local function incr(member, amount)
+  if incrInFull then
+    return incrInFull(member, amount)
   end
-  -- On a plain board Redis can do the sums, in half the time.
-  for i = 1, count do
-    reply[2 + i] = call('ZINCRBY', scores, ARGV[base + 2 * i], ARGV[base + 2 * i - 1])
+  return write('ZINCRBY', scoresKey, amount, member)
+end
+
+local function after()
+  if storeInFull then
+    storeInFull()
   end
-  adopt()
-  return count
-end)
+end
+
+return batch(incr, before, after)

@@ -1,17 +1,21 @@
 -- Reads members in order, from those whose scores are in a range.
 --
--- Call   period, how many to skip, how many, the best and the worst score or ''
+-- Keys   scores, data, and those for ties
+-- Call   how many to skip, how many, the best and the worst score or ''
 -- Reply  a window
+local read = import 'redis'
+local batch = import 'batch'
+local ties, ascending = import 'rules'
+local scoresKey, findStandings, countBetter, window = import 'standings'
 
-return each(function(period, skip, n, best, worst)
-  local at = standings(period)
-  local scores, from, last = at .. 'scores', skip + 0, math.huge
-  if best ~= '' then
-    from = from + countBetter(scores, best)
-  end
+return batch(function(skip, n, best, worst)
+  local from = skip + (best == '' and 0 or countBetter(scoresKey, best))
+  local to = from + n - 1
   if worst ~= '' then
-    last = call('ZCOUNT', scores, ascending and '-inf' or worst, ascending and worst or '+inf') - 1
+    local noWorse = read('ZCOUNT', scoresKey, ascending and '-inf' or worst, ascending and worst or '+inf')
+    to = math.min(to, noWorse - 1)
   end
   -- The first member of a range ties with none before it.
-  return window(at, from, math.min(from + n - 1, last), skip == '0' and ties ~= 'dense' and from + 1)
-end)
+  local rank = skip == '0' and ties ~= 'dense' and from + 1
+  return window(from, to, rank)
+end, findStandings)

@@ -1,15 +1,17 @@
 -- Adds a rating, unless the voter has rated the item.
 --
--- Call   item, escaped item, voter, steps
--- Reply  'added', 'same', or the reason for a conflict
+-- Keys   ratings:<item>, sums, means, adjusted, scale
+-- Call   item, the key of its ratings, voter, steps
+-- Reply  'added', 'same', or why not
+local read = import 'redis'
+local batch = import 'batch'
+local checkScale, change = import 'ratings'
 
-return each(function(item, escaped, voter, rating)
-  checkRules()
-  local ratings = prefix .. 'ratings:' .. escaped
-  local stored = call('HGET', ratings, voter)
+return batch(function(item, ratingsKey, voter, rating)
+  local stored = read('HGET', ratingsKey, voter)
   if stored then
     return stored == rating and 'same' or 'the voter has given the item another rating'
   end
-  change(item, ratings, voter, false, rating)
+  change(item, ratingsKey, voter, false, rating)
   return 'added'
-end)
+end, checkScale)

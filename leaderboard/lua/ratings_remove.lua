@@ -1,10 +1,13 @@
 -- Removes an item with its ratings.
 --
--- Call   item, escaped item
+-- Keys   ratings:<item>, sums, means, adjusted, scale
+-- Call   item, the key of its ratings
 -- Reply  nothing
+local write = import 'redis'
+local batch = import 'batch'
+local checkScale, forget = import 'ratings'
 
-return each(function(item, escaped)
-  checkRules()
-  call('UNLINK', prefix .. 'ratings:' .. escaped)
+return batch(function(item, ratingsKey)
+  write('UNLINK', ratingsKey)
   forget(item)
-end)
+end, checkScale)

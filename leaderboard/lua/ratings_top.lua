@@ -1,13 +1,16 @@
 -- Reads the best items.
 --
--- Call   'means' or 'adjusted', how many
+-- Keys   means or adjusted, sums
+-- Call   the key of the list, how many
 -- Reply  the items and their scores; their sums
+local read = import 'redis'
+local batch = import 'batch'
+local checkScale, storedSums = import 'ratings'
 
-return each(function(order, n)
-  checkRules()
-  local rows, items = call('ZREVRANGE', prefix .. order, '0', int(n - 1), 'WITHSCORES'), {}
+return batch(function(listKey, n)
+  local rows, items = read('ZREVRANGE', listKey, '0', n - 1, 'WITHSCORES'), {}
   for i = 1, #rows / 2 do
     items[i] = rows[2 * i - 1]
   end
-  return {rows, sumsOfAll(items)}
-end)
+  return {rows, storedSums(items)}
+end, checkScale)

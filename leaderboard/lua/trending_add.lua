@@ -1,11 +1,13 @@
 -- Adds a weight to a member's score.
 --
+-- Keys   scores:<era>, state
 -- Call   member, weight
 -- Reply  the new score
+local batch = import 'batch'
+local factor, exact, findEra, storedScore, store, keepUntilFaded = import 'trending'
 
-return each(function(member, weight)
-  present()
-  local before = storedScore(member)
-  store(member, before + weight * factor)
-  return exact(before / factor + weight)
-end)
+return batch(function(member, weight)
+  local old = storedScore(member)
+  store(member, old + weight * factor)
+  return exact(old / factor + weight)
+end, findEra, keepUntilFaded)

@@ -1,21 +1,23 @@
 -- Adds a member with the score that it had at some time, unless it has one.
 --
+-- Keys   scores:<era>, state
 -- Call   member, score, time
--- Reply  'added', 'same', or the reason for a conflict
+-- Reply  'added', 'same', or why not
+local batch = import 'batch'
+local halfLife, faded, now, factor, findEra, storedScore, store, keepUntilFaded = import 'trending'
 
-return each(function(member, score, at)
-  present()
+return batch(function(member, score, at)
   if at - now > halfLife then
     return 'At is more than a half-life in the future'
   end
-  score = score * 2 ^ ((at - now) / halfLife)
-  score = score >= faded and score * factor or 0
+  local decayed = score * 2 ^ ((at - now) / halfLife)
+  local inflated = decayed >= faded and decayed * factor or 0
   local stored = storedScore(member)
-  if math.abs(stored - score) <= score * 1e-9 then
+  if math.abs(stored - inflated) <= inflated * 1e-9 then
     return 'same'
   elseif stored > 0 then
     return 'the member has another score'
   end
-  store(member, score)
+  store(member, inflated)
   return 'added'
-end)
+end, findEra, keepUntilFaded)

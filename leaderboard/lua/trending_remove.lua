@@ -1,16 +1,24 @@
 -- Removes a member. The half-life goes with the last one.
 --
+-- Keys   scores:<era>, state
 -- Call   member
 -- Reply  nothing
+local read, write = import 'redis'
+local batch = import 'batch'
+local stateKey, scoresKey, olderKey, findEra, dropFaded = import 'trending'
 
-return each(function(member)
-  present()
-  call('ZREM', scores, member)
-  if older then
-    call('ZREM', older, member)
+local function remove(member)
+  write('ZREM', scoresKey, member)
+  if olderKey then
+    write('ZREM', olderKey, member)
   end
-  sweep()
-  if call('EXISTS', scores, older or scores) == 0 then
-    call('DEL', state)
+end
+
+local function after()
+  dropFaded()
+  if read('EXISTS', scoresKey, olderKey or scoresKey) == 0 then
+    write('DEL', stateKey)
   end
-end)
+end
+
+return batch(remove, findEra, after)

@@ -1,16 +1,19 @@
 -- Reads the best members of each era that has any, for Go to merge.
 --
+-- Keys   scores:<era>, state
 -- Call   how many
 -- Reply  for each era: its inflation, members and stored scores
+local read = import 'redis'
+local batch, spend = import 'batch'
+local era, firstEra, exact, keyOf, inflation, findEra = import 'trending'
 
-return each(function(n)
-  present()
+return batch(function(n)
   local list = {}
-  for held = older and era - 1 or era, era do
-    local rows = call('ZREVRANGE', scoresOf(held), '0', int(n - 1), 'WITHSCORES')
+  for live = firstEra, era do
+    local rows = read('ZREVRANGE', keyOf(live), '0', n - 1, 'WITHSCORES')
     spend(5 + #rows)
-    list[#list + 1] = exact(inflation(held))
-    list[#list + 1] = rows
+    table.insert(list, exact(inflation(live)))
+    table.insert(list, rows)
   end
   return list
-end)
+end, findEra)

@@ -1,42 +1,39 @@
 -- Replaces a voter's vote on a member, and moves the score by the difference. In
 -- a period, only a vote that was cast in that period is taken back.
 --
--- Keys   votes:<member>, and those of the standings
--- Call   member, escaped member, voter, vote (1, -1, or 0 to withdraw), present periods
+-- Keys   votes:<member>, scores, and those for ties and periods
+-- Call   member, the key of its votes, voter, vote (1, -1, or 0 to withdraw)
 -- Reply  the previous vote, the score
+local write = import 'redis'
+local batch, spend = import 'batch'
+local clock, int = import 'clock'
+local exact, add = import 'score'
+local allTime, drafts, openDrafts, scoreIn, put, storeDrafts = import 'drafts'
+local readVote, writeVote = import 'votes'
 
-local function vote(member, escaped, voter, value, periods)
-  local votes, list = prefix .. 'votes:' .. escaped, sheetsOf(periods)
-  local previous, cast = string.match(call('HGET', votes, voter) or '0 0', '^(%-?[01]) (%-?%d+)$')
-  if not previous then
-    error('corrupt record', 0)
-  end
+local function vote(member, votesKey, voter, value)
+  local previous, cast = readVote(votesKey, voter)
   if previous == value then
-    return {previous, exact(scoreOn(list[1], member) or 0)}
+    return {previous, exact(scoreIn(allTime, member) or 0)}
   end
-  local olds, news = {}, {}
-  for j, s in ipairs(list) do
-    local by = value - ((not s.from or cast + 0 >= s.from + 0) and previous or 0)
-    olds[j] = scoreOn(s, member)
-    news[j] = by ~= 0 and add(olds[j], by)
+  local scores = {}
+  for i, draft in ipairs(drafts) do
+    local wasCounted = not draft.period or cast >= draft.period.from + 0
+    local by = value - (wasCounted and previous or 0)
+    scores[i] = by ~= 0 and add(scoreIn(draft, member), by)
   end
   if value == '0' then
-    call('HDEL', votes, voter)
+    write('HDEL', votesKey, voter)
   else
-    call('HSET', votes, voter, value .. ' ' .. int(clock()))
+    writeVote(votesKey, voter, value, int(clock()))
   end
-  for j, s in ipairs(list) do
-    if news[j] then
-      put(s, member, olds[j], news[j])
+  for i, draft in ipairs(drafts) do
+    if scores[i] then
+      put(draft, member, scores[i])
     end
   end
-  spend(5)
-  return {previous, exact(news[1])}
+  spend(2 + 3 * #drafts)
+  return {previous, exact(scores[1])}
 end
 
-return together(function()
-  checkCalendar()
-  return serve(function(at)
-    return vote(unpack(ARGV, at + 1, at + 5))
-  end)
-end)
+return batch(vote, openDrafts, storeDrafts)
