@@ -88,6 +88,7 @@ type Board struct {
 	ties        Ties
 	calendar    calendar
 	clock       period.Clock
+	hints       hints
 	pages       *stale.Cache[pageKey, []Entry]
 }
 
@@ -124,7 +125,11 @@ func (b *Board) Incr(ctx context.Context, member string, by float64) (score floa
 	if b.ties != Shared || len(b.calendar.kept) > 0 || math.Abs(by) > maxSmallIncr {
 		return b.update(ctx, boardAdd, member, script.Float("by", by), "add")
 	}
-	return boardIncr.Do(ctx, b.slot, script.ID("member", member), script.Float("by", by))
+	score, err = boardIncr.Do(ctx, b.slot, script.ID("member", member), script.Float("by", by))
+	if err == nil {
+		b.hints.trustOrder()
+	}
+	return score, err
 }
 
 // Set replaces the score of member, for all time and in each present period.
@@ -163,6 +168,7 @@ func (b *Board) SetData(ctx context.Context, member, data string) error {
 // votes on it. A member that is not there is no error.
 func (b *Board) Remove(ctx context.Context, member string) error {
 	defer b.pages.Edited()
+	defer b.hints.distrustOrder() // the stored one goes with the last member
 	id := script.ID("member", member)
 	_, err := boardRemove.Do(ctx, b.slot, id, boardBallots.key(b.slot, id))
 	return err

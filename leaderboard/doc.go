@@ -17,6 +17,7 @@
 // hash of its options. Votes, data, periods and the other rules for ties add keys.
 // Calls take O(log n), however many members are tied, plus the length of the list
 // that they return. Ratings are a hash of voters for each item and one hash of integer
-// sums, so a summary takes constant time. Every call is one round trip. Boards and
-// ratings expire only where a period has a retention.
+// sums, so a summary takes constant time. A call is one round trip, but for a
+// Top that finds that its board has gained data, which takes two. Boards and ratings
+// expire only where a period has a retention.
 package leaderboard

@@ -55,19 +55,26 @@ func readData(r *script.Reply) string {
 type window struct {
 	position int
 	entries  []Entry
+	hasData  bool // the board has, for any member
 }
 
 func readWindow(r *script.Reply) window {
 	position, rank, rows := r.Int(), r.Int(), r.List()
+	hasData := r.More()
 	var data script.Reply
-	if r.More() {
+	if hasData {
 		data = r.List()
 	}
+	return window{position, readRows(&rows, rank, &data), hasData}
+}
+
+// readRows reads members and their scores, and their data from a list of its own.
+func readRows(rows *script.Reply, rank int, data *script.Reply) []Entry {
 	entries := make([]Entry, 0, rows.Len()/2)
 	for rows.More() {
-		entries = append(entries, Entry{rows.Text(), rows.Float(), rank, readData(&data)})
+		entries = append(entries, Entry{rows.Text(), rows.Float(), rank, readData(data)})
 	}
-	return window{position, entries}
+	return entries
 }
 
 // ranked works out the other ranks, each from the one before.

@@ -45,11 +45,12 @@ func (b *Board) ImportVotes(ctx context.Context, votes iter.Seq2[Vote, error], o
 		if v.Value != 1 && v.Value != -1 {
 			value = script.Invalid("Value is %d; it must be 1 or -1", v.Value)
 		}
-		if v.Cast.IsZero() {
+		switch {
+		case v.Cast.IsZero():
 			cast = script.Int(0)
-		} else if v.Cast.Unix() < 0 {
+		case v.Cast.Unix() < 0:
 			cast = script.Invalid("Cast is before 1970")
-		} else if !cast.Refused() {
+		case !cast.Refused():
 			// An imported vote is in no period's score, so its time is stored as one before them all.
 			cast = script.Int(-v.Cast.UnixMicro())
 		}

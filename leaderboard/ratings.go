@@ -18,6 +18,7 @@ var (
 	ratingsWithdraw = rate.Named("leaderboard: Withdraw")
 	ratingsRemove   = script.Write("leaderboard: Remove", lua("ratings_remove"), (*script.Reply).None)
 	ratingsGet      = script.Read("leaderboard: Get", lua("summary"), readSums)
+	plainSummary    = script.Commands("leaderboard: Get", readScaledSums)
 	ratingsGetMany  = script.Read("leaderboard: GetMany", lua("summary"), script.All(readSums))
 	ratingsBallots  = newBallots("leaderboard: RatingsBy", "leaderboard: All", "ratings", "HSCAN", "sums")
 )
@@ -49,10 +50,11 @@ type RatingsOptions struct {
 
 // Ratings holds one rating for each voter and item.
 type Ratings struct {
-	slot   *script.Slot
-	schema *keys.Schema
-	scale  scale
-	tops   *stale.Cache[ratingsList, []RatingsEntry]
+	slot      *script.Slot
+	schema    *keys.Schema
+	scale     scale
+	scaleText string // as it is stored
+	tops      *stale.Cache[ratingsList, []RatingsEntry]
 }
 
 // A Summary is how an item is rated.
@@ -81,7 +83,10 @@ func NewRatings(rdb redis.UniversalClient, name string, o *RatingsOptions) (*Rat
 	if err != nil {
 		return nil, err
 	}
-	return &Ratings{slot: in.Slots[0], schema: in.Schema, scale: s, tops: stale.New(opts.MaxStale, ratingsListSize)}, nil
+	return &Ratings{
+		slot: in.Slots[0], schema: in.Schema, scale: s, scaleText: s.setting().Value(),
+		tops: stale.New(opts.MaxStale, ratingsListSize),
+	}, nil
 }
 
 // Schema returns the keys of the ratings, for [keys.Audit].
@@ -113,11 +118,34 @@ func (r *Ratings) Remove(ctx context.Context, item string) error {
 // Get returns how item is rated, in constant time. An item that nobody has
 // rated has a Count of 0.
 func (r *Ratings) Get(ctx context.Context, item string) (Summary, error) {
-	of, err := ratingsGet.Do(ctx, r.slot, script.Pack(script.ID("item", item)))
+	id := script.ID("item", item)
+	if err := script.Check(ratingsGet.Name(), id); err != nil {
+		return Summary{}, err
+	}
+	prefix := r.slot.Prefix()
+	found, err := plainSummary.Do(ctx, r.slot, script.Command{"HGET", prefix + "sums", item}, script.Command{"GET", prefix + "scale"})
+	if err == nil && found.scale != r.scaleText && found != (scaledSums{}) {
+		// The scale is another one, or it went between the two commands. The script tells which.
+		found.sums, err = ratingsGet.Do(ctx, r.slot, script.Pack(id))
+	}
 	if err != nil {
 		return Summary{}, err
 	}
-	return r.scale.summary(item, of), nil
+	return r.scale.summary(item, found.sums), nil
+}
+
+// scaledSums is an item's sums and the stored scale. Either is zero if there is none.
+type scaledSums struct {
+	sums  sums
+	scale string
+}
+
+func readScaledSums(r *script.Reply) scaledSums {
+	found := scaledSums{sums: readSums(r)}
+	if !r.Nil() {
+		found.scale = r.Text()
+	}
+	return found
 }
 
 // GetMany is Get for up to 1,000 items at one instant, in the order given.

@@ -24,6 +24,12 @@ var (
 	boardScan    = script.Read("leaderboard: All", lua("scan"), readBoardScan)
 )
 
+// A pageOp is the script that reads any page, and the commands that can read the first.
+type pageOp struct {
+	*script.Op[window]
+	plain *script.Plain[plainReply[window]] // nil for a range of scores
+}
+
 // Standings is a board in one day, week or month. See [Board.Current].
 type Standings struct{ standings }
 
@@ -39,12 +45,12 @@ type standings struct {
 
 // Top returns the best n members, up to 1,000.
 func (s standings) Top(ctx context.Context, n int) ([]Entry, error) {
-	return s.page(ctx, boardTop, 0, n, script.Arg{}, script.Arg{})
+	return s.page(ctx, pageOp{boardTop, plainTop}, 0, n, script.Arg{}, script.Arg{})
 }
 
 // Page returns up to n members, after skipping the best offset.
 func (s standings) Page(ctx context.Context, offset, n int) ([]Entry, error) {
-	return s.page(ctx, boardPage, offset, n, script.Arg{}, script.Arg{})
+	return s.page(ctx, pageOp{boardPage, plainPage}, offset, n, script.Arg{}, script.Arg{})
 }
 
 // Range is Page among the members whose scores are from least to most. Either may
@@ -57,7 +63,7 @@ func (s standings) Range(ctx context.Context, least, most float64, offset, n int
 	if least > most {
 		best = script.Invalid("least is %v, which is above most, %v", least, most)
 	}
-	return s.page(ctx, boardRange, offset, n, best, worst)
+	return s.page(ctx, pageOp{Op: boardRange}, offset, n, best, worst)
 }
 
 func bound(field string, score float64) script.Arg {
@@ -83,14 +89,18 @@ func sizeOfPage(_ pageKey, entries []Entry) int {
 	return size
 }
 
-func (s standings) page(ctx context.Context, op *script.Op[window], offset, n int, best, worst script.Arg) ([]Entry, error) {
+func (s standings) page(ctx context.Context, op pageOp, offset, n int, best, worst script.Arg) ([]Entry, error) {
 	if err := script.Check(op.Name(), s.check, best, worst); err != nil {
 		return nil, err
 	}
 	b := s.board
 	key := pageKey{s.period, s.fixed != nil, s.start, best.Value(), worst.Value(), offset, n}
 	entries, err := b.pages.Get(key, func() ([]Entry, time.Duration, error) {
-		w, err := within(ctx, s, op, script.Range("offset", offset, 0, math.MaxInt32), script.Page("n", n), best, worst)
+		if op.plain != nil && offset == 0 && s.isOneSet() {
+			w, err := b.top(ctx, op, n)
+			return w.ranked(b.ties), 0, err
+		}
+		w, err := within(ctx, s, op.Op, script.Range("offset", offset, 0, math.MaxInt32), script.Page("n", n), best, worst)
 		return w.ranked(b.ties), 0, err
 	})
 	if b.pages != nil {
@@ -134,6 +144,12 @@ func (s standings) get(ctx context.Context, op *script.Op[[]Entry], members []st
 
 // Count returns the number of members.
 func (s standings) Count(ctx context.Context) (int, error) {
+	if b := s.board; s.isOneSet() {
+		n, answered, err := readPlainly(ctx, b, plainCount, script.Command{"ZCARD", b.key("scores")}, script.Command{"EXISTS", b.key("rules")})
+		if answered {
+			return n, err
+		}
+	}
 	return within(ctx, s, boardCount)
 }
 
