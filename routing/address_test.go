@@ -150,10 +150,9 @@ func TestWildcardsAreRefused(t *testing.T) {
 		table, ctx := newTable(t, env, routing.Options{}), t.Context()
 		require.NoError(t, errors.Join(table.Set(ctx, "/", tree("all")), table.Set(ctx, "/a", page("1"))))
 		for _, at := range []string{"/blog/*", "/*/edit", "/blog/%2a/", "/blog/{slug}", "/{rest...}", "/blog/{$}", "/{id:[0-9]+}"} {
-			_, errImport := table.Import(ctx, each(routing.Entry{Path: at, Route: page("2")}), nil)
 			for _, err := range []error{
 				table.Set(ctx, at, page("2")), table.Create(ctx, at, tree("b")), table.Rename(ctx, "/a", at),
-				table.Redirect(ctx, at, "/a", 302), errImport,
+				table.Redirect(ctx, at, "/a", 302),
 			} {
 				assert.ErrorIs(t, err, redkit.ErrInvalid, at)
 				assert.ErrorContains(t, err, "Prefix", at)
@@ -186,6 +185,26 @@ func TestStoredWildcardsStillWork(t *testing.T) {
 		assert.Len(t, all(t, table), 4)
 		require.NoError(t, errors.Join(table.Delete(ctx, "/blog/*"), table.Delete(ctx, "/blog/{slug}"), table.Delete(ctx, "/b")))
 		assert.Empty(t, env.Keys())
+	})
+}
+
+func TestATableWithStoredWildcardsIsCopiedWhole(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		table, ctx := newTable(t, env, routing.Options{}), t.Context()
+		for _, at := range []string{"/blog/*", "/blog/%7Bslug%7D", "/about%C2%A0"} {
+			plant(t, env, at)
+		}
+		require.NoError(t, errors.Join(table.Redirect(ctx, "/a", "/blog/*", 302), table.Rename(ctx, "/blog/{slug}", "/b")))
+		copied, err := routing.New(env.Client, "copy", &routing.Options{Namespace: env.Namespace})
+		require.NoError(t, err)
+		env.Audit(copied.Schema())
+
+		report, err := copied.Import(ctx, table.All(ctx), nil)
+		require.NoError(t, err)
+		assert.Equal(t, redkit.ImportReport{Added: 5}, report)
+		assert.Equal(t, all(t, table), all(t, copied))
+		assert.Equal(t, "page", lookup(t, copied, "/blog/*").Route.Handler)
+		assert.Zero(t, lookup(t, copied, "/blog/post"))
 	})
 }
 

@@ -64,10 +64,13 @@ func (t *Table) All(ctx context.Context) iter.Seq2[Entry, error] {
 // Import stores entries at the paths that are free, as [redkit.ImportOptions]
 // describes. A redirect that comes before its target is a conflict, and is
 // added by the next run.
+//
+// Unlike Set, Import takes a path such as /blog/*, because a table may hold one.
+// It matches only itself.
 func (t *Table) Import(ctx context.Context, entries iter.Seq2[Entry, error], o *redkit.ImportOptions) (redkit.ImportReport, error) {
 	defer t.records.Edited()
 	return importer.Run(ctx, importEntry, t.slot, entries, o, func(e Entry) []script.Arg {
-		path := t.writable("Path", e.Path)
+		path := t.unreserved("Path", e.Path)
 		if e.RedirectTo == "" {
 			return []script.Arg{
 				path, e.Route.prefixAt(path), e.Route.record(), {}, {},

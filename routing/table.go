@@ -168,12 +168,18 @@ func (t *Table) canonical(field, path string) script.Arg {
 	return urlpath.Canonical(field, path, t.keepCase)
 }
 
-// writable is a path that may get an entry.
-func (t *Table) writable(field, path string) script.Arg {
+// unreserved is a path that may hold an entry.
+func (t *Table) unreserved(field, path string) script.Arg {
 	canonical := t.canonical(field, path)
 	if t.isReserved(canonical.Value()) {
 		return script.Invalid("%s %s is reserved", field, canonical.Value())
 	}
+	return canonical
+}
+
+// writable is a path that may get a new entry.
+func (t *Table) writable(field, path string) script.Arg {
+	canonical := t.unreserved(field, path)
 	if hasWildcard(canonical.Value()) {
 		return script.Invalid("%s %s has a wildcard; to serve the paths below one, set Route.Prefix", field, path)
 	}

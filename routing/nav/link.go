@@ -2,9 +2,11 @@ package nav
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/redkit/redkit/internal/script"
 	"github.com/redkit/redkit/internal/urlpath"
@@ -13,6 +15,7 @@ import (
 const (
 	maxLinks = script.MaxPage
 	maxBytes = 256 << 10
+	maxURL   = 4 << 10
 	maxMenus = 16 // so many full ones take a script under 10 ms
 )
 
@@ -35,15 +38,31 @@ func parentArg(id string) script.Arg {
 	return script.Text("Parent", id, script.MaxID).Map(strconv.QuoteToASCII)
 }
 
+func urlArg(link string) script.Arg { return urlpath.Link("URL", link) }
+
+// copiedURLArg is urlArg that also takes what a stored menu may hold: a web URL that
+// net/url can read and browsers cannot open, such as one with port 99999.
+func copiedURLArg(link string) script.Arg {
+	checked := urlArg(link)
+	if !checked.Refused() || strings.ContainsFunc(link, unicode.IsControl) {
+		return checked
+	}
+	u, err := url.Parse(link)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+		return checked
+	}
+	return script.Text("URL", link, maxURL)
+}
+
 // record returns the link as lua/menu.lua describes it. Records join to make a menu.
-func (l Link) record() script.Arg {
+func (l Link) record(checkURL func(string) script.Arg) script.Arg {
 	title := script.Text("Title", l.Title, script.MaxID).Map(strconv.Quote)
 	if strings.TrimSpace(l.Title) == "" {
 		title = script.Invalid("Title is blank")
 	}
 	var texts [5]string
 	for i, field := range []script.Arg{
-		idArg("ID", l.ID), parentArg(l.Parent), script.Int(l.Weight), urlpath.Link("URL", l.URL).Map(strconv.Quote), title,
+		idArg("ID", l.ID), parentArg(l.Parent), script.Int(l.Weight), checkURL(l.URL).Map(strconv.Quote), title,
 	} {
 		if field.Refused() {
 			return field
@@ -89,7 +108,7 @@ func packMenu(links []Link) script.Arg {
 	var packed strings.Builder
 	parents := make(map[string]string, len(links))
 	for _, link := range links {
-		record := link.record()
+		record := link.record(copiedURLArg)
 		if record.Refused() {
 			return record
 		}

@@ -84,7 +84,7 @@ func (s *Store) Schema() *keys.Schema { return s.schema }
 // The error is redkit.ErrNotFound if the parent is missing, and
 // redkit.ErrConflict if the parent is the link itself or below it.
 func (s *Store) Put(ctx context.Context, menu string, link Link) error {
-	return s.edit(ctx, put, menuArg(menu), link.record(), idArg("ID", link.ID), parentArg(link.Parent))
+	return s.edit(ctx, put, menuArg(menu), link.record(urlArg), idArg("ID", link.ID), parentArg(link.Parent))
 }
 
 // Move puts a link, with all that is below it, under parent, or at the top level
@@ -101,6 +101,9 @@ func (s *Store) Remove(ctx context.Context, menu, id string) error {
 // Replace makes links the whole menu in one step; none deletes it. Children may
 // come before their parents, and equal weights keep the order given. A repeated
 // ID, a missing parent or a cycle is redkit.ErrInvalid.
+//
+// Replace takes whatever Links returns. So unlike Put, it lets through an http or
+// https URL that is well formed but that browsers cannot open.
 func (s *Store) Replace(ctx context.Context, menu string, links []Link) error {
 	return s.edit(ctx, replace, menuArg(menu), packMenu(links))
 }

@@ -232,3 +232,21 @@ func TestPastedLinks(t *testing.T) {
 		}
 	})
 }
+
+func TestAMenuWithStoredBadURLsIsCopiedWhole(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		s, ctx := open(t, env, nil), t.Context()
+		for _, url := range []string{"https://a.example:99999/", "https://https://a.example", "http://1.2.3.999/"} {
+			stored := "\n\"a\"\t\"\"\t0\t" + strconv.Quote(url) + "\t\"A\""
+			require.NoError(t, env.Client.HSet(ctx, "test:nav:{site}:menus", "stored", stored).Err())
+			links, err := s.Links(ctx, "stored")
+			require.NoError(t, err)
+			require.NoError(t, s.Replace(ctx, "copy", links))
+			assert.Equal(t, stored, env.Client.HGet(ctx, "test:nav:{site}:menus", "copy").Val())
+			assert.ErrorIs(t, s.Put(ctx, "main", links[0]), redkit.ErrInvalid)
+		}
+		for _, url := range []string{"javascript://a.example/%0Af()", `https://a.example\@b.example`, "https://a.example/#a\nb", "http://"} {
+			assert.ErrorIs(t, s.Replace(ctx, "copy", []nav.Link{{ID: "a", Title: "A", URL: url}}), redkit.ErrInvalid, url)
+		}
+	})
+}
