@@ -16,7 +16,7 @@ const (
 	maxLinks = script.MaxPage
 	maxBytes = 256 << 10
 	maxURL   = 4 << 10
-	maxMenus = 16 // so many full ones take a script under 10 ms
+	maxMenus = 16 // so many full ones take Redis under 10 ms
 )
 
 // A Link is an entry of a menu.
@@ -54,25 +54,36 @@ func copiedURLArg(link string) script.Arg {
 	return script.Text("URL", link, maxURL)
 }
 
-// record returns the link as lua/menu.lua describes it. Records join to make a menu.
+// record returns the link as lua/lib/menu.lua describes it. Records join to make a menu.
 func (l Link) record(checkURL func(string) script.Arg) script.Arg {
 	title := script.Text("Title", l.Title, script.MaxID).Map(strconv.Quote)
 	if strings.TrimSpace(l.Title) == "" {
 		title = script.Invalid("Title is blank")
 	}
-	var texts [5]string
-	for i, field := range []script.Arg{
-		idArg("ID", l.ID), parentArg(l.Parent), script.Int(l.Weight), checkURL(l.URL).Map(strconv.Quote), title,
-	} {
+	return joinFields(idArg("ID", l.ID), parentArg(l.Parent), script.Int(l.Weight), checkURL(l.URL).Map(strconv.Quote), title)
+}
+
+// joinFields returns a record, or the start of one.
+func joinFields(fields ...script.Arg) script.Arg {
+	texts := make([]string, 0, 5)
+	for _, field := range fields {
 		if field.Refused() {
 			return field
 		}
-		texts[i] = field.Value()
+		texts = append(texts, field.Value())
 	}
-	return script.Raw("\n" + strings.Join(texts[:], "\t"))
+	return script.Raw("\n" + strings.Join(texts, "\t"))
+}
+
+func readMenus(r *script.Reply) [][]Link {
+	menus := r.List()
+	return script.All(readMenu)(&menus)
 }
 
 func readMenu(r *script.Reply) (links []Link) {
+	if r.Nil() {
+		return nil
+	}
 	var record string
 	field := func() (text string) {
 		text, record, _ = strings.Cut(record, "\t")

@@ -16,14 +16,16 @@ import (
 //go:embed lua
 var files embed.FS
 
+const menusName, linksName = "nav: Menus", "nav: Links"
+
 var (
-	lua     = script.Files(files)
-	put     = script.Write("nav: Put", lua("menu", "put"), (*script.Reply).None)
-	move    = script.Write("nav: Move", lua("menu", "move"), (*script.Reply).None)
-	remove  = script.Write("nav: Remove", lua("menu", "remove"), (*script.Reply).None)
-	replace = script.Write("nav: Replace", lua("menu", "replace"), (*script.Reply).None)
-	read    = script.Read("nav: Menus", lua("read"), script.All(readMenu))
-	readOne = read.Named("nav: Links")
+	lua     = script.Lua(files)
+	put     = script.Write("nav: Put", lua("put"), (*script.Reply).None)
+	move    = script.Write("nav: Move", lua("move"), (*script.Reply).None)
+	remove  = script.Write("nav: Remove", lua("remove"), (*script.Reply).None)
+	replace = script.Write("nav: Replace", lua("replace"), (*script.Reply).None)
+	read    = script.Commands(menusName, readMenus)
+	readOne = read.Named(linksName)
 )
 
 var stores = instance.Declare("nav: New", "nav",
@@ -90,7 +92,8 @@ func (s *Store) Put(ctx context.Context, menu string, link Link) error {
 // Move puts a link, with all that is below it, under parent, or at the top level
 // for "". It fails as Put does, and with redkit.ErrNotFound if the link is missing.
 func (s *Store) Move(ctx context.Context, menu, id, parent string, weight int) error {
-	return s.edit(ctx, move, menuArg(menu), idArg("id", id), parentArg(parent), script.Int(weight))
+	link, above := idArg("id", id), parentArg(parent)
+	return s.edit(ctx, move, menuArg(menu), link, above, joinFields(link, above, script.Int(weight)))
 }
 
 // Remove deletes a link and all that is below it, or returns redkit.ErrNotFound.
@@ -116,11 +119,18 @@ func (s *Store) edit(ctx context.Context, op *script.Op[struct{}], args ...scrip
 
 // Links returns a menu as Replace takes it, for an editor. It always asks Redis.
 func (s *Store) Links(ctx context.Context, menu string) ([]Link, error) {
-	menus, err := readOne.Do(ctx, s.slot, script.Pack(menuArg(menu)))
+	if err := script.Check(linksName, menuArg(menu)); err != nil {
+		return nil, err
+	}
+	menus, err := readOne.Do(ctx, s.slot, s.getMenus(menu))
 	if err != nil {
 		return nil, err
 	}
 	return menus[0], nil
+}
+
+func (s *Store) getMenus(names ...string) script.Command {
+	return append(script.Command{"HMGET", s.slot.Prefix() + "menus"}, names...)
 }
 
 // Menus returns 1 to 16 menus by name, as they stood at one instant. An unknown
@@ -137,11 +147,11 @@ func (s *Store) Menus(ctx context.Context, current string, names ...string) (map
 		args[i] = menuArg(name)
 	}
 	packed := script.Pack(args...)
-	if err := script.Check(read.Name(), script.Range("the number of menus", len(names), 1, maxMenus), packed); err != nil {
+	if err := script.Check(menusName, script.Range("the number of menus", len(names), 1, maxMenus), packed); err != nil {
 		return nil, err
 	}
 	trees, err := s.trees.Get(packed.Value(), func() ([][]node, time.Duration, error) {
-		menus, err := read.Do(ctx, s.slot, packed)
+		menus, err := read.Do(ctx, s.slot, s.getMenus(names...))
 		trees := make([][]node, len(menus))
 		for i, links := range menus {
 			trees[i] = grow(links, s.keepCase)

@@ -1,13 +1,14 @@
 -- Gives a link another parent and weight, unless that makes a cycle.
 --
 -- Keys   menus
--- Call   menu, quoted id, quoted parent, weight
+-- Call   menu, quoted id, quoted parent, the link's new text up to its weight
 -- Reply  nothing
+local batch = import 'batch'
+local open, save, mustLocate, endOfPosition, splice, checkParent = import 'menu'
 
-return each(function(name, id, parent, weight)
+return batch(function(name, id, parent, position)
   local menu = open(name)
   local first = mustLocate(menu, id)
   checkParent(menu, id, parent)
-  local _, last = string.find(menu, '^\n[^\t]*\t[^\t]*\t[^\t]*', first)
-  save(name, splice(menu, first, last or error('corrupt record', 0), '\n' .. id .. '\t' .. parent .. '\t' .. weight))
+  save(name, splice(menu, first, endOfPosition(menu, first), position))
 end)

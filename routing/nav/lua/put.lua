@@ -3,19 +3,21 @@
 -- Keys   menus
 -- Call   menu, the link, its quoted id and parent
 -- Reply  nothing
+local fail = import 'redis'
+local batch = import 'batch'
+local maxLinks, open, save, locate, splice, links, checkParent = import 'menu'
 
 local function isFull(menu)
-  local n = 0
-  -- No link is under 10 bytes.
-  if #menu >= 10 * maxLinks then
+  local count, leastLinkBytes = 0, 10
+  if #menu >= leastLinkBytes * maxLinks then
     for _ in links(menu) do
-      n = n + 1
+      count = count + 1
     end
   end
-  return n >= maxLinks
+  return count >= maxLinks + 0
 end
 
-return each(function(name, link, id, parent)
+return batch(function(name, link, id, parent)
   local menu = open(name)
   checkParent(menu, id, parent)
   local first, last = locate(menu, id)

@@ -3,13 +3,11 @@
 -- Keys   menus
 -- Call   menu, quoted id
 -- Reply  nothing
+local batch = import 'batch'
+local open, save, mustLocate, splice, withoutChildren = import 'menu'
 
-return each(function(name, id)
+return batch(function(name, id)
   local menu = open(name)
   local first, last = mustLocate(menu, id)
-  menu = splice(menu, first, last, '')
-  if mayHaveChildren(menu, id) then
-    menu = string.gsub(menu, '\n([^\t]*)[^\n]*', family(menu, id))
-  end
-  save(name, menu)
+  save(name, withoutChildren(splice(menu, first, last, ''), id))
 end)
