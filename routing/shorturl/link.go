@@ -85,11 +85,17 @@ func (c Change) fields() script.Arg {
 	return script.Pack(fields...)
 }
 
+// readLink reads what describe returns in lua/lib/link.lua.
 func readLink(r *script.Reply) Link {
-	link := Link{Code: r.Text(), URL: r.Text(), Created: r.Time()}
+	link := Link{Code: r.Text(), Ended: r.Bool(), URL: r.Text(), Created: r.Time()}
 	if !r.Nil() {
 		link.Expires = r.Time()
 	}
-	link.MaxVisits, link.Visits, link.Ended = r.Int64(), r.Int64(), r.Bool()
+	link.MaxVisits, link.Visits = r.Int64(), r.Int64()
 	return link
+}
+
+func readListedLink(r *script.Reply) Link {
+	fields := r.List()
+	return readLink(&fields)
 }

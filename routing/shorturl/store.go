@@ -23,14 +23,13 @@ import (
 //go:embed lua
 var files embed.FS
 
-func lua(name string) string { return script.Settings + script.Files(files, "link")(name) }
-
 var (
-	create = script.Write("shorturl: Create", script.Idempotency+lua("create"), readLink)
+	lua    = script.Lua(files)
+	create = script.Write("shorturl: Create", lua("create"), readLink)
 	edit   = script.Write("shorturl: Edit", lua("edit"), readLink)
 	remove = script.Write("shorturl: Delete", lua("delete"), (*script.Reply).None)
 	get    = script.Read("shorturl: Get", lua("get"), readLink)
-	list   = script.Read("shorturl: All", lua("list"), script.All(readLink))
+	list   = script.Read("shorturl: All", lua("list"), script.All(readListedLink))
 )
 
 var stores = instance.Declare("shorturl: New", "shorturl",
@@ -96,13 +95,14 @@ func (s *Store) Schema() *keys.Schema { return s.schema }
 // Create stores a link, and never replaces one. The error is redkit.ErrConflict
 // if a chosen code is taken, even by a link that has ended.
 func (s *Store) Create(ctx context.Context, d Draft) (Link, error) {
-	var key script.Arg
+	var receiptKey script.Arg
 	if d.IdempotencyKey != "" {
-		key = script.ID("IdempotencyKey", d.IdempotencyKey).Map(keys.Escape)
+		receiptKey = s.key("idempotency:", script.ID("IdempotencyKey", d.IdempotencyKey).Map(keys.Escape))
 	}
 	for {
-		link, err := create.Do(ctx, s.slot, codeArg(cmp.Or(d.Code, randomCode())),
-			targetArg(d.URL), script.Time("Expires", d.Expires), capArg(d.MaxVisits), key)
+		code := codeArg(cmp.Or(d.Code, randomCode()))
+		link, err := create.Do(ctx, s.slot, code, s.linkKey(code),
+			targetArg(d.URL), script.Time("Expires", d.Expires), capArg(d.MaxVisits), receiptKey)
 		if d.Code != "" || !errors.Is(err, redkit.ErrConflict) {
 			return link, err
 		}
@@ -118,7 +118,11 @@ func (s *Store) Get(ctx context.Context, code string) (Link, error) {
 // be deleted on the way.
 func (s *Store) All(ctx context.Context) iter.Seq2[Link, error] {
 	return cursor.All(func(after string) ([]Link, string, error) {
-		links, err := list.Do(ctx, s.slot, script.Raw(after))
+		start := "-"
+		if after != "" {
+			start = "(" + after
+		}
+		links, err := list.Do(ctx, s.slot, script.Raw(start))
 		if len(links) == 0 {
 			return nil, "", err
 		}
@@ -129,12 +133,22 @@ func (s *Store) All(ctx context.Context) iter.Seq2[Link, error] {
 // Edit changes a link and returns it, or redkit.ErrNotFound. The counts stay,
 // and a later expiry or a higher cap reopens an ended link. It is safe to retry.
 func (s *Store) Edit(ctx context.Context, code string, c Change) (Link, error) {
-	return edit.Do(ctx, s.slot, codeArg(code), c.fields())
+	checked := codeArg(code)
+	return edit.Do(ctx, s.slot, checked, s.linkKey(checked), c.fields())
 }
 
 // Delete removes a link with its counts and frees its code, or returns
 // redkit.ErrNotFound.
 func (s *Store) Delete(ctx context.Context, code string) error {
-	_, err := remove.Do(ctx, s.slot, codeArg(code))
+	checked := codeArg(code)
+	_, err := remove.Do(ctx, s.slot, checked, s.linkKey(checked), s.daysKey(checked))
 	return err
+}
+
+func (s *Store) linkKey(code script.Arg) script.Arg { return s.key("link:", code) }
+
+func (s *Store) daysKey(code script.Arg) script.Arg { return s.key("days:", code) }
+
+func (s *Store) key(kind string, id script.Arg) script.Arg {
+	return id.Map(func(id string) string { return s.slot.Prefix() + kind + id })
 }

@@ -29,9 +29,11 @@ type Day struct {
 // Visit counts a visit and returns the link's target. The error is [ErrEnded] or
 // redkit.ErrNotFound if the code leads nowhere, and then nothing is counted.
 func (s *Store) Visit(ctx context.Context, code string) (string, error) {
+	checked := codeArg(code)
 	url, err := period.Do(&s.clock, func(now time.Time) (string, error) {
 		start, end := period.Of(now, period.Day, s.zone)
-		return visit.Do(ctx, s.slot, codeArg(code), date(start), script.Int(start.UnixMicro()), script.Int(end.UnixMicro()))
+		return visit.Do(ctx, s.slot, s.linkKey(checked), s.daysKey(checked),
+			date(start), script.Int(start.UnixMicro()), script.Int(end.UnixMicro()))
 	})
 	if err == nil && url == "" {
 		return "", fmt.Errorf("%s: %w", visit.Name(), ErrEnded)
@@ -45,6 +47,7 @@ func (s *Store) Daily(ctx context.Context, code string, n int) ([]Day, error) {
 	if err := script.Check(daily.Name(), script.Page("n", n)); err != nil {
 		return nil, err
 	}
+	checked := codeArg(code)
 	return period.Do(&s.clock, func(now time.Time) ([]Day, error) {
 		today, end := period.Of(now, period.Day, s.zone)
 		days, dates, start := make([]Day, n), make([]script.Arg, n), today
@@ -52,7 +55,7 @@ func (s *Store) Daily(ctx context.Context, code string, n int) ([]Day, error) {
 			days[i].Start, dates[i] = start, date(start)
 			start, _ = period.Of(start.Add(-time.Second), period.Day, s.zone)
 		}
-		counts, err := daily.Do(ctx, s.slot, codeArg(code), script.Pack(dates...),
+		counts, err := daily.Do(ctx, s.slot, s.linkKey(checked), s.daysKey(checked), script.Pack(dates...),
 			script.Int(today.UnixMicro()), script.Int(end.UnixMicro()))
 		if err != nil {
 			return nil, err

@@ -1,13 +1,17 @@
 -- Reads a link's visits on some dates.
 --
 -- Keys   link:<code>, days:<code>
--- Call   code, packed dates, today's start and end
+-- Call   the keys of the link and its days, packed dates, today's start and end
 -- Reply  for each date, the visits or nil
+local read = import 'redis'
+local batch, spend = import 'batch'
+local split = import 'packed'
+local find, checkToday = import 'link'
 
-return each(function(code, packed, from, to)
-  find(code)
+return batch(function(linkKey, daysKey, packedDates, from, to)
+  find(linkKey)
   checkToday(from, to)
-  local dates = split(packed)
+  local dates = split(packedDates)
   spend(2 * #dates)
-  return variadic('HMGET', prefix .. 'days:' .. code, dates)
+  return read('HMGET', daysKey, unpack(dates))
 end)

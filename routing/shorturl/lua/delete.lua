@@ -1,14 +1,18 @@
 -- Removes a link and its counts.
 --
 -- Keys   link:<code>, days:<code>, codes
--- Call   code
+-- Call   code, the keys of the link and its days
 -- Reply  nothing
+local read, write = import 'redis'
+local batch = import 'batch'
+local settings = import 'settings'
+local codesKey, find = import 'link'
 
-return each(function(code)
-  find(code)
-  call('UNLINK', prefix .. 'link:' .. code, prefix .. 'days:' .. code)
-  call('ZREM', codes, code)
-  if call('EXISTS', codes) == 0 then
-    call('DEL', settings)
+return batch(function(code, linkKey, daysKey)
+  find(linkKey)
+  write('UNLINK', linkKey, daysKey)
+  write('ZREM', codesKey, code)
+  if read('EXISTS', codesKey) == 0 then
+    write('DEL', settings)
   end
 end)

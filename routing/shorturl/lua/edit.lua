@@ -1,11 +1,15 @@
 -- Changes some fields of a link that exists.
 --
 -- Keys   link:<code>
--- Call   code, packed field names and values
+-- Call   code, the link's key, packed field names and values
 -- Reply  the link
+local write, variadic = import 'redis'
+local batch = import 'batch'
+local split = import 'packed'
+local find, describe = import 'link'
 
-return each(function(code, changes)
-  find(code)
-  variadic('HSET', prefix .. 'link:' .. code, split(changes))
-  return find(code)
+return batch(function(code, linkKey, changes)
+  find(linkKey)
+  variadic(write, 'HSET', linkKey, split(changes))
+  return describe(code)
 end)

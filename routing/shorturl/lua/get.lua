@@ -1,7 +1,9 @@
--- Reads a link, ended or not.
+-- Reads a link. It takes a script, as Redis's clock says whether the link has ended.
 --
 -- Keys   link:<code>
 -- Call   code
 -- Reply  the link
+local batch = import 'batch'
+local describe = import 'link'
 
-return each(find)
+return batch(describe)

@@ -1,18 +1,17 @@
 -- Reads the next links in the order of their codes.
 --
 -- Keys   codes, link:<code>
--- Call   the last code read, or ''
--- Reply  some links, one after another, or none after the last
+-- Call   where to start, as a bound of ZRANGEBYLEX
+-- Reply  some links, or none after the last
+local read = import 'redis'
+local batch, spend = import 'batch'
+local codesKey, describe = import 'link'
 
-return each(function(after)
-  local links, n = {}, 0
-  for _, code in ipairs(call('ZRANGEBYLEX', codes, after == '' and '-' or '(' .. after, '+', 'LIMIT', '0', '500')) do
-    local link = find(code)
-    for i = 1, #link do
-      links[n + i] = link[i]
-    end
-    n = n + #link
-    if budget <= 0 then
+return batch(function(start)
+  local links = {}
+  for i, code in ipairs(read('ZRANGEBYLEX', codesKey, start, '+', 'LIMIT', '0', '500')) do
+    links[i] = describe(code)
+    if not spend(0) then
       break
     end
   end

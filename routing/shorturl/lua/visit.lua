@@ -1,18 +1,21 @@
 -- Checks a link and counts a visit in one step, which makes the cap exact.
 --
 -- Keys   link:<code>, days:<code>
--- Call   code, today's date, start and end
+-- Call   the keys of the link and its days, today's date, start and end
 -- Reply  the URL, or '' if the link has ended
+local write = import 'redis'
+local batch = import 'batch'
+local adopt = import 'settings'
+local find, checkToday = import 'link'
 
-return each(function(code, date, from, to)
-  local link = find(code)
-  local url, ended = link[2], link[7]
-  if ended == '1' then
+return batch(function(linkKey, daysKey, date, from, to)
+  local ended, url = find(linkKey)
+  if ended then
     return ''
   end
   checkToday(from, to)
-  call('HINCRBY', prefix .. 'days:' .. code, date, 1)
-  call('HINCRBY', prefix .. 'link:' .. code, 'visits', 1)
+  write('HINCRBY', daysKey, date, '1')
+  write('HINCRBY', linkKey, 'visits', '1')
   adopt()
   return url
 end)
