@@ -47,7 +47,8 @@
 //
 // A redirect names a destination by a random id, not by its path, so Rename
 // changes one entry however many old paths there are. Lookup takes constant
-// time, and Set and Rename O(log n). Each is one round trip. Delete and
-// Redirect take one for every 100 redirects that lead to the path, as Rename
-// does for those to other spellings of a path that was reserved. Nothing expires.
+// time, and Set and Rename O(log n). Each is one round trip, but a Lookup that
+// meets a redirect may take two. Delete and Redirect take one for every 100
+// redirects that lead to the path, as Rename does for those to other spellings
+// of a path that was reserved. Nothing expires.
 package routing

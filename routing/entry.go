@@ -2,7 +2,6 @@ package routing
 
 import (
 	"context"
-	"crypto/rand"
 	"iter"
 
 	"github.com/redkit/redkit"
@@ -13,7 +12,7 @@ import (
 
 var (
 	list        = script.Read("routing: All", lua("list"), readPage)
-	importEntry = script.Write("routing: Import", lua("write", "import"), (*script.Reply).Text)
+	importEntry = script.Write("routing: Import", lua("import"), (*script.Reply).Text)
 )
 
 // An Entry is what the table holds for a path: a route, or else a redirect.
@@ -37,9 +36,12 @@ type page struct {
 func readPage(r *script.Reply) page {
 	p := page{last: r.Text()}
 	for r.More() {
-		if path, rec := r.Text(), readRecord(r); rec != nil {
-			p.entries = append(p.entries, Entry{path, rec.route(), rec.target, rec.status})
+		entry := r.List()
+		path, rec := entry.Text(), readRecord(&entry)
+		if entry.More() {
+			rec.prefix = entry.Bool()
 		}
+		p.entries = append(p.entries, Entry{path, rec.route(), rec.target, rec.status})
 	}
 	return p
 }
@@ -53,7 +55,11 @@ func (t *Table) All(ctx context.Context) iter.Seq2[Entry, error] {
 		redirects bool
 	}
 	return cursor.All(func(at position) ([]Entry, position, error) {
-		p, err := list.Do(ctx, t.slot, script.Raw(at.after), script.Bool(at.redirects))
+		start := "-"
+		if at.after != "" {
+			start = "(" + at.after
+		}
+		p, err := list.Do(ctx, t.slot, script.Raw(start), script.Bool(at.redirects))
 		if p.last == "" {
 			return p.entries, position{redirects: !at.redirects}, err
 		}
@@ -73,15 +79,15 @@ func (t *Table) Import(ctx context.Context, entries iter.Seq2[Entry, error], o *
 		path := t.unreserved("Path", e.Path)
 		if e.RedirectTo == "" {
 			return []script.Arg{
-				path, e.Route.prefixAt(path), e.Route.record(), {}, {},
-				script.Require(e.Status == 0, "Status is set, but RedirectTo is empty"), {},
+				path, e.Route.prefixAt(path), e.Route.record(), {},
+				script.Require(e.Status == 0, "Status is set, but RedirectTo is empty"), {}, {}, {},
 			}
 		}
-		to, spelling := t.target("RedirectTo", e.RedirectTo, path)
+		to, spelling, spareID := t.target("RedirectTo", e.RedirectTo, path)
 		return []script.Arg{
 			path, e.Route.prefixAt(path),
 			script.Require(e.Route.Handler == "" && len(e.Route.Params) == 0, "both Route and RedirectTo are set"),
-			to, spelling, redirectStatus("Status", e.Status), script.Raw(rand.Text()),
+			digest(path), redirectStatus("Status", e.Status), to, spelling, spareID,
 		}
 	})
 }

@@ -58,15 +58,15 @@ func TestTheLongestPrefixWinsInOneRoundTrip(t *testing.T) {
 			require.NoError(t, table.Set(t.Context(), path, route))
 		}
 		assert.Zero(t, lookup(t, table, "/admin/x"))
-		lookup(t, table, "/") // loads the script
+		trips := roundTrips(env)
 		for path, want := range map[string]string{
 			"/": "root ", "/ab": "root ab", "/a%2Fb": "root a%2Fb", "/admins": "root admins", "/a": "a ", "/a/c": "page ",
 			"/a/c/d": "a c/d", "/A/B/Cd/é/": "b Cd/%C3%A9", deep + "/x/y": "deep x/y",
 		} {
-			before := env.Scripts()
+			before := trips.Load()
 			match := lookup(t, table, path)
 			assert.Equal(t, want, match.Route.Handler+" "+match.Rest)
-			assert.Equal(t, before+1, env.Scripts())
+			assert.Equal(t, before+1, trips.Load())
 		}
 		h := table.Handler(map[string]http.Handler{"a": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Rest", r.PathValue(routing.RestParam))

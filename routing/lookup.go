@@ -14,7 +14,7 @@ import (
 const lookupName = "routing: Lookup"
 
 var (
-	lookup     = script.Read(lookupName, lua("lookup"), readRecord)
+	lookup     = script.Read(lookupName, lua("lookup"), readFound)
 	errNoRoute = fmt.Errorf("%s: %w: the path has no route", lookupName, redkit.ErrNotFound)
 )
 
@@ -50,7 +50,7 @@ func (t *Table) Lookup(ctx context.Context, path string) (Match, error) {
 		return Match{}, errNoRoute
 	}
 	rec, err := t.records.Get(canonical.Value(), func() (*record, time.Duration, error) {
-		rec, err := lookup.Do(ctx, t.slot, canonical)
+		rec, err := t.find(ctx, canonical.Value())
 		return rec, 0, err
 	})
 	if err != nil {
@@ -68,6 +68,18 @@ func (t *Table) Lookup(ctx context.Context, path string) (Match, error) {
 		match.RedirectTo = strings.TrimSuffix(rec.target, "/") + asSpelt(rec.rest, path)
 	}
 	return match, nil
+}
+
+// readFound reads the reply of lua/lookup.lua. A miss is nil.
+func readFound(r *script.Reply) *record {
+	if r.Nil() {
+		return nil
+	}
+	rec := readRecord(r)
+	if r.More() {
+		rec.rest = r.Text()
+	}
+	return rec
 }
 
 // asSpelt gives rest, the last segments of path, the case that they have there.

@@ -1,6 +1,8 @@
 package routing
 
 import (
+	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -11,7 +13,7 @@ import (
 // prefix route its [Match.Rest].
 const RestParam = "*"
 
-// maxDepth is the most segments in a prefix, as in lua/table.lua.
+// maxDepth is the most segments in a prefix, as in lua/lib/prefixes.lua.
 const maxDepth = 16
 
 // A Route says what serves a path.
@@ -39,10 +41,21 @@ func (r Route) record() script.Arg {
 }
 
 func (r Route) prefixAt(path script.Arg) script.Arg {
-	if depth := strings.Count(path.Value(), "/"); r.Prefix && depth > maxDepth {
-		return script.Invalid("the path has %d segments; the limit for a prefix is %d", depth, maxDepth)
+	if !r.Prefix {
+		return script.Bool(false)
 	}
-	return script.Bool(r.Prefix)
+	if reason := tooDeep("the path", path); reason != "" {
+		return script.Invalid("%s", reason)
+	}
+	return script.Bool(true)
+}
+
+// tooDeep returns why path cannot be a prefix, or "".
+func tooDeep(field string, path script.Arg) string {
+	if depth := strings.Count(path.Value(), "/"); depth > maxDepth {
+		return fmt.Sprintf("%s has %d segments; the limit for a prefix is %d", field, depth, maxDepth)
+	}
+	return ""
 }
 
 func redirectStatus(field string, status int) script.Arg {
@@ -65,28 +78,33 @@ type record struct {
 	size    int
 }
 
-// readRecord reads a record from lua/lookup.lua or lua/list.lua. A miss is nil.
-func readRecord(reply *script.Reply) *record {
-	packed := reply.Text()
-	if packed == "" {
-		return nil
-	}
+// What a record and each of its strings take in memory, besides their text.
+const recordBytes, stringBytes = 112, 16
+
+var errCorruptRoute = errors.New("corrupt record: a route cannot be read")
+
+// unpackRoute undoes Route.record. It reports false for anything else, such as a redirect.
+func unpackRoute(packed string) (*record, bool) {
 	r := script.Unpack(packed)
 	rec := &record{handler: r.Text()}
-	if rec.handler == "" {
-		rec.status, rec.target = r.Int(), r.Text()
-	} else {
-		for pairs := r.Record(); pairs.More(); {
-			rec.params = append(rec.params, pairs.Text(), pairs.Text())
-		}
+	for pairs := r.Record(); pairs.More(); {
+		rec.params = append(rec.params, pairs.Text(), pairs.Text())
 	}
-	if rec.prefix = r.Text() != ""; r.More() {
-		rec.rest = r.Text()
-	}
-	const recordBytes, stringBytes = 112, 16
+	rec.prefix = r.Text() != ""
 	rec.size = recordBytes + len(packed) + stringBytes*cap(rec.params)
-	if r.Err() != nil {
-		reply.Fail(r.Err())
+	return rec, r.Err() == nil
+}
+
+// readRecord reads a route or a redirect from lua/lookup.lua or lua/list.lua.
+func readRecord(r *script.Reply) *record {
+	packed := r.Text()
+	if packed == "" {
+		status, target := r.Int(), r.Text()
+		return &record{status: status, target: target, size: recordBytes + len(target)}
+	}
+	rec, isRoute := unpackRoute(packed)
+	if !isRoute {
+		r.Fail(errCorruptRoute)
 	}
 	return rec
 }
@@ -95,7 +113,7 @@ func sizeOf(path string, rec *record) int {
 	if rec == nil {
 		return len(path)
 	}
-	return len(path) + rec.size
+	return len(path) + rec.size + len(rec.rest)
 }
 
 func (rec *record) route() Route {

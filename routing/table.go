@@ -3,9 +3,12 @@ package routing
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha1"
 	"embed"
+	"encoding/hex"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -20,14 +23,13 @@ import (
 //go:embed lua
 var files embed.FS
 
-func lua(names ...string) string { return script.Settings + script.Files(files, "table")(names...) }
-
 var (
-	set      = script.Write("routing: Set", lua("write", "set"), (*script.Reply).None)
+	lua      = script.Lua(files)
+	set      = script.Write("routing: Set", lua("set"), (*script.Reply).None)
 	create   = set.Named("routing: Create")
-	rename   = script.Write("routing: Rename", lua("write", "rename"), (*script.Reply).Bool)
-	redirect = script.Write("routing: Redirect", lua("write", "redirect"), (*script.Reply).Bool)
-	remove   = script.Write("routing: Delete", lua("write", "delete"), (*script.Reply).Bool)
+	rename   = script.Write("routing: Rename", lua("rename"), (*script.Reply).Bool)
+	redirect = script.Write("routing: Redirect", lua("redirect"), (*script.Reply).Bool)
+	remove   = script.Write("routing: Delete", lua("delete"), (*script.Reply).Bool)
 )
 
 var tables = instance.Declare("routing: New", "routing",
@@ -70,6 +72,10 @@ type Table struct {
 	keepCase bool
 	reserved []script.Arg
 	records  *stale.Cache[string, *record] // by canonical path; nil for a miss
+
+	pathsKey, settingsKey string
+	lookups               atomic.Int64 // in flight
+	lastRedirected        atomic.Bool  // the latest lookup found a redirect
 }
 
 // New returns the table with this name.
@@ -85,7 +91,7 @@ func New(rdb redis.UniversalClient, name string, o *Options) (*Table, error) {
 	}
 	in, err := tables.Open(instance.Config{
 		Client: rdb, Name: name, Namespace: opts.Namespace,
-		Settings: []script.Arg{script.Raw(strconv.FormatBool(opts.CaseSensitive))},
+		Settings: []script.Arg{script.Raw(caseSetting(opts.CaseSensitive))},
 		Checks:   append([]script.Arg{script.Duration("MaxStale", opts.MaxStale, 0)}, reserved...),
 	})
 	if err != nil {
@@ -94,8 +100,12 @@ func New(rdb redis.UniversalClient, name string, o *Options) (*Table, error) {
 	return &Table{
 		slot: in.Slots[0], schema: in.Schema, keepCase: opts.CaseSensitive,
 		reserved: reserved, records: stale.New(opts.MaxStale, sizeOf),
+		pathsKey: in.Slots[0].Prefix() + "paths", settingsKey: in.Slots[0].Prefix() + "settings",
 	}, nil
 }
+
+// caseSetting is Options.CaseSensitive as it is stored.
+func caseSetting(keepCase bool) string { return strconv.FormatBool(keepCase) }
 
 // Schema returns the table's keys, for [keys.Audit].
 func (t *Table) Schema() *keys.Schema { return t.schema }
@@ -127,7 +137,9 @@ func (t *Table) put(ctx context.Context, op *script.Op[struct{}], path string, r
 // The error is redkit.ErrNotFound if from has no route, as when it has moved
 // already, and redkit.ErrConflict if to has one.
 func (t *Table) Rename(ctx context.Context, from, to string) error {
-	return t.inSteps(ctx, rename, t.canonical("from", from), t.writable("to", to), script.Raw(rand.Text()))
+	source, target := t.canonical("from", from), t.writable("to", to)
+	return t.inSteps(ctx, rename, source, digest(source), target, digest(target),
+		script.Raw(tooDeep("to", target)), script.Raw(rand.Text()))
 }
 
 // Redirect makes from redirect to the path to, in place of any route or
@@ -141,8 +153,8 @@ func (t *Table) Rename(ctx context.Context, from, to string) error {
 // redkit.ErrConflict if to redirects to from. Redirect is safe to retry.
 func (t *Table) Redirect(ctx context.Context, from, to string, status int) error {
 	source := t.writable("from", from)
-	target, spelling := t.target("to", to, source)
-	return t.inSteps(ctx, redirect, source, target, spelling, redirectStatus("status", status), script.Raw(rand.Text()))
+	target, spelling, spareID := t.target("to", to, source)
+	return t.inSteps(ctx, redirect, source, digest(source), redirectStatus("status", status), target, spelling, spareID)
 }
 
 // Delete removes the route or the redirect at path, and every redirect that
@@ -151,7 +163,8 @@ func (t *Table) Redirect(ctx context.Context, from, to string, status int) error
 // The redirects go first, 100 in a round trip, so after an error none dangles
 // and another call finishes the work.
 func (t *Table) Delete(ctx context.Context, path string) error {
-	return t.inSteps(ctx, remove, t.canonical("path", path))
+	at := t.canonical("path", path)
+	return t.inSteps(ctx, remove, at, digest(at))
 }
 
 // inSteps repeats a write for as long as it says that work is left.
@@ -198,15 +211,26 @@ func hasWildcard(path string) bool {
 	return false
 }
 
-// target is a path that from may redirect to, and its spelling if it is reserved.
-func (t *Table) target(field, path string, from script.Arg) (to, spelling script.Arg) {
+// target is a path that from may redirect to, its spelling if it is reserved, and
+// an id in case it is not a destination yet.
+func (t *Table) target(field, path string, from script.Arg) (to, spelling, spareID script.Arg) {
 	if to = t.canonical(field, path); !to.Refused() && to.Value() == from.Value() {
 		to = script.Invalid("%s is the path that redirects, so this is a loop", field)
 	}
 	if t.isReserved(to.Value()) {
 		spelling = script.Raw(urlpath.Spelling(path))
 	}
-	return to, spelling
+	id := rand.Text()
+	if spelling.Value() != "" && spelling.Value() != to.Value() {
+		id = digest(to).Value() + id
+	}
+	return to, spelling, script.Raw(id)
+}
+
+// digest is what the destination ids of a canonical path's other spellings start with.
+func digest(path script.Arg) script.Arg {
+	sum := sha1.Sum([]byte(path.Value()))
+	return script.Raw(hex.EncodeToString(sum[:]))
 }
 
 func (t *Table) isReserved(path string) bool {

@@ -2,24 +2,31 @@
 -- time, so none dangles between steps.
 --
 -- Keys   paths, index, prefixes, sources, destinations, arrivals
--- Call   path
+-- Call   path, its digest
 -- Reply  whether the call must be made again
+local read, write, fail, corrupt = import 'redis'
+local batch, spend = import 'batch'
+local settings = import 'settings'
+local pathsKey, indexKey, prefixesKey, checkCase, redirectOf = import 'table'
+local step, leadingTo, dropSource = import 'edit'
 
 local function remove(path)
-  local record = call('HGET', paths, path) or error('corrupt record', 0)
+  local record = read('HGET', pathsKey, path) or corrupt()
   spend(15, #path + #record)
-  call('HDEL', paths, path)
-  call('ZREM', index, path)
-  call('SREM', prefixes, path)
-  release(path, record)
+  write('HDEL', pathsKey, path)
+  write('ZREM', indexKey, path)
+  write('SREM', prefixesKey, path)
+  local _, id = redirectOf(record)
+  if id then
+    dropSource(id, path)
+  end
 end
 
-return each(function(path)
-  checkCase()
-  if call('HEXISTS', paths, path) == 0 then
+return batch(function(path, digest)
+  if read('HEXISTS', pathsKey, path) == 0 then
     fail('NOTFOUND', path .. ' has no route or redirect')
   end
-  local leading = leadingTo(path)
+  local leading = leadingTo(path, digest)
   for i = 1, math.min(#leading, step) do
     remove(leading[i])
   end
@@ -27,8 +34,8 @@ return each(function(path)
     return true
   end
   remove(path)
-  if call('EXISTS', paths) == 0 then
-    call('DEL', settings)
+  if read('EXISTS', pathsKey) == 0 then
+    write('DEL', settings)
   end
   return false
-end)
+end, checkCase)

@@ -1,22 +1,25 @@
 -- Reads a page of the routes, or of the redirects, in byte order.
 --
 -- Keys   index, paths, prefixes, destinations
--- Call   the path to start after, '1' for redirects
--- Reply  a list: the path to go on after or '', then each path and its record,
---        which for a redirect is '', status, target, and '1' for a prefix
+-- Call   where to start, as a bound of ZRANGEBYLEX; '1' for redirects
+-- Reply  the path to go on after or '', then a list for each entry: its path, and a
+--        route's record or else '', status, target and whether it is a prefix
+local read = import 'redis'
+local batch, spend = import 'batch'
+local pathsKey, indexKey, checkCase, redirectOf, isPrefix, destination = import 'table'
 
 local size = 200
 
-return each(function(after, redirects)
-  checkCase()
-  local found = call('ZRANGEBYLEX', index, after == '' and '-' or '(' .. after, '+', 'LIMIT', 0, size)
-  local page = {#found == size and found[size] or ''}
-  for _, path in ipairs(found) do
-    local record = call('HGET', paths, path)
+return batch(function(start, redirects)
+  local paths = read('ZRANGEBYLEX', indexKey, start, '+', 'LIMIT', '0', size)
+  local page = {paths[size] or ''}
+  for _, path in ipairs(paths) do
+    local record = read('HGET', pathsKey, path)
     local status, id = redirectOf(record)
-    if (status ~= nil) == (redirects ~= '') then
-      page[#page + 1] = path
-      page[#page + 1] = status and pack({'', status, destination(id), isPrefix(path) and '1' or ''}) or record
+    if id and redirects ~= '' then
+      table.insert(page, {path, '', status, destination(id), isPrefix(path)})
+    elseif not id and redirects == '' then
+      table.insert(page, {path, record})
     end
     if not spend(5, #path + #record) then
       page[1] = path
@@ -24,4 +27,4 @@ return each(function(after, redirects)
     end
   end
   return page
-end)
+end, checkCase)
