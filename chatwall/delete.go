@@ -7,10 +7,10 @@ import (
 )
 
 var (
-	deletePost   = script.Write("chatwall: Delete", writeLua("delete"), (*script.Reply).None)
-	deleteAuthor = script.Write("chatwall: DeleteByAuthor", writeLua("deleteauthor"), readDeletion)
-	hideWall     = script.Write("chatwall: DeleteWall", writeLua("hide"), (*script.Reply).None)
-	purgeTrash   = script.Write("chatwall: DeleteWall", writeLua("purge"), (*script.Reply).Bool)
+	deletePost   = script.Write("chatwall: Delete", lua("delete"), (*script.Reply).None)
+	deleteAuthor = script.Write("chatwall: DeleteByAuthor", lua("deleteauthor"), readDeletion)
+	hideWall     = script.Write("chatwall: DeleteWall", lua("hide"), (*script.Reply).None)
+	sweepTrash   = script.Write("chatwall: DeleteWall", lua("sweep"), (*script.Reply).Bool)
 )
 
 // Delete removes a post and its text from Redis. It returns redkit.ErrNotFound
@@ -29,7 +29,7 @@ func (s *Store) Delete(ctx context.Context, wall string, id int64) error {
 func (s *Store) DeleteWall(ctx context.Context, wall string) error {
 	_, err := hideWall.Do(ctx, s.slot, keyPart("wall", wall), random())
 	for more := true; more && err == nil; {
-		more, err = purgeTrash.Do(ctx, s.slot, script.Raw(""))
+		more, err = sweepTrash.Do(ctx, s.slot)
 	}
 	return err
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/redkit/redkit/internal/script"
 )
 
-var edit = script.Write("chatwall: Edit", writeLua("edit"), func(r *script.Reply) Post {
+var edit = script.Write("chatwall: Edit", lua("edit"), func(r *script.Reply) Post {
 	record := r.Record()
 	return readPost(&record)
 })
@@ -31,8 +31,12 @@ func (s *Store) Edit(ctx context.Context, wall string, id int64, c Change) (Post
 	if err := script.Check(edit.Name(), script.Require(c.Body != "" || c.Meta != nil, "the change has no Body and no Meta")); err != nil {
 		return Post{}, err
 	}
+	body := script.Text("Body", c.Body, s.maxBody)
+	if c.Body != "" {
+		body = script.Pack(body)
+	}
 	p, err := edit.Do(ctx, s.slot, keyPart("wall", wall), script.Int(id), script.Range("IfVersion", c.IfVersion, 0, math.MaxInt),
-		script.Text("Body", c.Body, s.maxBody), script.Bool(c.Meta != nil), metadata(c.Meta), random())
+		body, script.Bool(c.Meta != nil), metadata(c.Meta), random())
 	if err != nil {
 		return Post{}, err
 	}

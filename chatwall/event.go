@@ -74,7 +74,7 @@ type Position string
 // post and a random value. Before any event, it is 0 and a count of posts.
 var positionForm = regexp.MustCompile(`^(?:0\.\d{1,16}|[1-9]\d{0,14}\.([a-z])(\d{1,16})\.[0-9a-z]{1,13})$`)
 
-// A page is one reply of page.lua, or the start of one of follow.lua.
+// A page is what lua/lib/page.lua describes.
 type page struct {
 	status string
 	values []string

@@ -32,8 +32,8 @@ type feed struct {
 	changed chan struct{} // closed and replaced after each read
 	err     error
 
-	comings []Event // the latest joins and leaves
-	came    int     // how many there have been
+	presence      []Event // the latest joins and leaves
+	presenceCount int     // how many there have been
 }
 
 func sizeOf(e Event) int { return e.Post.size() }
@@ -55,13 +55,13 @@ func (f *feed) refresh(ctx context.Context) (Position, error) {
 }
 
 // next waits for the event after at, or for a join or leave after the first
-// comings, or reports that the feed does not know at.
-func (f *feed) next(ctx context.Context, at Position, comings *int) (Event, bool, error) {
+// presenceSeen, or reports that the feed does not know at.
+func (f *feed) next(ctx context.Context, at Position, presenceSeen *int) (Event, bool, error) {
 	for {
 		f.mu.RLock()
 		e, ok := f.after[at]
-		if !ok && *comings < f.came {
-			e, ok = f.comingAfter(comings), true
+		if !ok && *presenceSeen < f.presenceCount {
+			e, ok = f.presenceAfter(presenceSeen), true
 			e.Position = at
 		}
 		head, changed, err := f.head, f.changed, f.err

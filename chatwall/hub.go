@@ -18,7 +18,7 @@ import (
 
 const wallsPerRead = 256
 
-var follow = script.Read(watchOp, readLua("page", "viewers", "comings", "follow"), script.All(func(r *script.Reply) page {
+var follow = script.Repeatable(watchOp, lua("follow"), script.All(func(r *script.Reply) page {
 	list := r.List()
 	return readPage(&list)
 }))
@@ -35,13 +35,13 @@ type hub struct {
 
 	watchers int // guarded by the store's mutex
 
-	mu      sync.Mutex
-	feeds   map[string]*feed // by topic
-	queue   []*feed          // those to be read
-	comings string           // the cursor in the log of joins and leaves; only run changes it
+	mu             sync.Mutex
+	feeds          map[string]*feed // by topic
+	queue          []*feed          // those to be read
+	presenceCursor string           // the cursor in the log of joins and leaves; only run changes it
 }
 
-// topicOf is the short name of an escaped wall, as in write.lua. One that is
+// topicOf is the short name of an escaped wall, as in lua/lib/log.lua. One that is
 // hashed starts with a colon, so no wall can be named to collide with it.
 func topicOf(escaped string) string {
 	if len(escaped) <= 40 {
@@ -192,7 +192,7 @@ func (h *hub) read(ctx context.Context) error {
 	feeds, positions := h.take()
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	pages, err := follow.Do(ctx, h.slot, script.Raw(h.cursor), script.Raw(h.comings), positions)
+	pages, err := follow.Do(ctx, h.slot, script.Raw(h.cursor), script.Raw(h.presenceCursor), positions)
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -210,8 +210,8 @@ func (h *hub) read(ctx context.Context) error {
 		}
 		return nil
 	}
-	changes, comings, pages := pages[0], pages[1], pages[2:]
-	if h.noteComings(comings); comings.status == statusMore {
+	changes, presence, pages := pages[0], pages[1], pages[2:]
+	if h.notePresence(presence); presence.status == statusMore {
 		wake.Signal(h.kick)
 	}
 	h.requeue(feeds[len(pages):])

@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	importPost = script.Write("chatwall: Import", script.IDs+writeLua("import"), (*script.Reply).Text)
-	reserveIDs = script.Write("chatwall: ReserveIDs", script.IDs+writeLua("reserve"), (*script.Reply).None)
+	importPost = script.Write("chatwall: Import", lua("import"), (*script.Reply).Text)
+	reserveIDs = script.Write("chatwall: ReserveIDs", lua("reserve"), (*script.Reply).None)
 )
 
 // Import stores posts with their own ids and times, as [redkit.ImportOptions]

@@ -17,8 +17,9 @@ const (
 )
 
 var (
-	post       = script.Write("chatwall: Post", script.Idempotency+writeLua("post"), readReceipt)
-	move       = script.Write("chatwall: Move", writeLua("move"), (*script.Reply).None)
+	post       = script.Write("chatwall: Post", lua("post"), readReceipt)
+	postInFull = script.Write("chatwall: Post", lua("postfull"), readReceipt)
+	move       = script.Write("chatwall: Move", lua("move"), (*script.Reply).None)
 	fetchFirst = fetchRest.Named("chatwall: Post")
 )
 
@@ -48,9 +49,15 @@ type Post struct {
 	Version int       // 1, and one more for each edit
 }
 
-// readPost reads a record, as store.lua describes it, except for its wall.
+// readPost reads a record, except for its wall.
 func readPost(r *script.Reply) Post {
-	p := Post{ID: r.Int64(), Created: r.Time(), Version: r.Int()}
+	p, _ := readRecord(r)
+	return p
+}
+
+// readRecord reads a record, as lua/lib/record.lua describes it. The wall stays escaped.
+func readRecord(r *script.Reply) (p Post, wall string) {
+	p = Post{ID: r.Int64(), Created: r.Time(), Version: r.Int()}
 	if edited := r.Text(); edited != "" {
 		micros, err := strconv.ParseInt(edited, 10, 64)
 		if err != nil {
@@ -58,9 +65,9 @@ func readPost(r *script.Reply) Post {
 		}
 		p.Edited = time.UnixMicro(micros).UTC()
 	}
-	_ = r.Text() // wall
+	wall = r.Text()
 	p.Author, p.Meta, p.Body = readKeyPart(r), r.Pairs(), r.Text()
-	return p
+	return p, wall
 }
 
 func metadata(meta map[string]string) script.Arg { return script.Pairs("Meta", meta, maxMeta) }
@@ -98,23 +105,47 @@ func appendPosts(posts []Post, wall, records string) ([]Post, error) {
 	return posts, r.Err()
 }
 
-// receiptNames returns the names under which an idempotency key may be remembered,
-// with a space between. New ones go under the first, which is a hash, so that it
-// shows no wall or author after those are deleted.
-func receiptNames(key string) string {
-	hashed, readable := instance.Hashed(key), instance.AnyKey(key).Value()
-	if readable == hashed {
-		return hashed
+// receiptKeys returns the keys under which an idempotency key may be remembered. New
+// ones go under the hashed key, which shows no wall or author after those are deleted.
+// The readable key is empty if it is the same.
+func (s *Store) receiptKeys(wall, author, key script.Arg) (hashed, readable script.Arg) {
+	if key.Value() == "" {
+		return key, script.Arg{}
 	}
-	return hashed + " " + readable
+	scoped := script.Pack(wall, author, key)
+	hashed = s.key("once:", scoped.Map(instance.Hashed))
+	if readable = s.key("once:", instance.AnyKey(scoped.Value())); readable.Value() == hashed.Value() {
+		return hashed, script.Arg{}
+	}
+	return hashed, readable
 }
 
+// A receipt is the reply to a post.
 type receipt struct {
-	id      int64 // negative for an earlier post
+	id      int64
 	created time.Time
+	repeat  bool // the post is an earlier one
 }
 
-func readReceipt(r *script.Reply) receipt { return receipt{r.Int64(), r.Time()} }
+func readReceipt(r *script.Reply) receipt {
+	id := r.Int64()
+	if r.More() {
+		return receipt{id, r.Time(), true}
+	}
+	return receipt{id, r.Clock(), false}
+}
+
+// add stores a draft, with the smaller script if that will do.
+func (s *Store) add(ctx context.Context, wall string, d Draft) (receipt, error) {
+	on, author := keyPart("wall", wall), keyPart("Author", d.Author)
+	version, edited := script.Raw("1"), script.Raw("")
+	record := script.Pack(version, edited, on, author, metadata(d.Meta), script.Filled("Body", d.Body, s.maxBody))
+	if d.IdempotencyKey == "" && !s.capped {
+		return post.Do(ctx, s.slot, on, author, random(), record)
+	}
+	hashed, readable := s.receiptKeys(on, author, script.Text("IdempotencyKey", d.IdempotencyKey, script.MaxID))
+	return postInFull.Do(ctx, s.slot, on, author, random(), record, hashed, readable, s.idempotencyWindow)
+}
 
 // Post adds a post to the end of a wall.
 //
@@ -122,22 +153,15 @@ func readReceipt(r *script.Reply) receipt { return receipt{r.Int64(), r.Time()} 
 // once that is deleted. If it has moved to another wall, its text is not shown:
 // the result has its ID and time, and d's text.
 func (s *Store) Post(ctx context.Context, wall string, d Draft) (Post, error) {
-	on, author := keyPart("wall", wall), keyPart("Author", d.Author)
-	once := script.Text("IdempotencyKey", d.IdempotencyKey, script.MaxID)
-	if once.Value() != "" {
-		once = script.Pack(on, author, once).Map(receiptNames)
-	}
-	version, edited := script.Raw("1"), script.Raw("")
-	record := script.Pack(version, edited, on, author, metadata(d.Meta), script.Filled("Body", d.Body, s.maxBody))
-	got, err := post.Do(ctx, s.slot, on, author, once, random(), record)
+	got, err := s.add(ctx, wall, d)
 	if err != nil {
 		return Post{}, err
 	}
-	p := Post{ID: max(got.id, -got.id), Wall: wall, Author: d.Author, Body: d.Body, Created: got.created, Version: 1}
+	p := Post{ID: got.id, Wall: wall, Author: d.Author, Body: d.Body, Created: got.created, Version: 1}
 	if len(d.Meta) > 0 {
 		p.Meta = maps.Clone(d.Meta)
 	}
-	if got.id > 0 {
+	if !got.repeat {
 		return p, nil
 	}
 	first, err := s.fetch(ctx, fetchFirst, nil, wall, []script.Arg{script.Int(p.ID)})

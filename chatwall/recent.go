@@ -19,8 +19,8 @@ const (
 )
 
 var (
-	recent    = script.Read("chatwall: Recent", readLua("recent"), readUpdate)
-	fetchRest = script.Read("chatwall: Recent", readLua("fetch"), readFetched)
+	recent    = script.Read("chatwall: Recent", lua("recent"), readUpdate)
+	fetchRest = script.Read("chatwall: Recent", lua("fetch"), readFetched)
 )
 
 // A window is the last n posts of a wall.

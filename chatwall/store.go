@@ -22,10 +22,7 @@ import (
 //go:embed lua
 var files embed.FS
 
-var (
-	writeLua = script.Files(files, "store", "write")
-	readLua  = script.Files(files, "store", "read")
-)
+var lua = script.Lua(files)
 
 var stores = instance.Declare("chatwall: New", "chatwall", append(postLayouts, viewerLayouts...)...)
 
@@ -79,12 +76,14 @@ type Options struct {
 // A Store is a set of walls, between which posts can move. A wall needs no
 // creating: one that nobody has posted to is empty.
 type Store struct {
-	slot      *script.Slot
-	schema    *keys.Schema
-	maxBody   int
-	viewerTTL time.Duration
-	logger    *slog.Logger
-	copies    *otter.Cache[window, snapshot]
+	slot              *script.Slot
+	schema            *keys.Schema
+	maxBody           int
+	viewerTTL         time.Duration
+	capped            bool // by MaxPosts
+	idempotencyWindow script.Arg
+	logger            *slog.Logger
+	copies            *otter.Cache[window, snapshot]
 
 	mu  sync.Mutex
 	hub *hub // nil while nobody watches
@@ -95,19 +94,23 @@ func New(rdb redis.UniversalClient, name string, o *Options) (*Store, error) {
 	opts := instance.Options(o)
 	maxBody := cmp.Or(opts.MaxBody, script.MaxBody)
 	viewerTTL := cmp.Or(opts.ViewerTTL, defaultViewerTTL)
+	window := script.Duration("IdempotencyWindow", cmp.Or(opts.IdempotencyWindow, 24*time.Hour), time.Millisecond)
 	in, err := stores.Open(instance.Config{
 		Client: rdb, Name: name, Namespace: opts.Namespace,
 		Settings: []script.Arg{
 			script.Range("LogSize", cmp.Or(opts.LogSize, 1000), 1, 100_000),
-			script.Duration("IdempotencyWindow", cmp.Or(opts.IdempotencyWindow, 24*time.Hour), time.Millisecond),
 			script.Range("MaxPosts", opts.MaxPosts, 0, math.MaxInt32),
+			script.Duration("ViewerTTL", viewerTTL, 100*time.Millisecond),
 		},
-		Checks: []script.Arg{script.Range("MaxBody", maxBody, 1, 1<<20), script.Duration("ViewerTTL", viewerTTL, 100*time.Millisecond)},
+		Checks: []script.Arg{script.Range("MaxBody", maxBody, 1, 1<<20), window},
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Store{slot: in.Slots[0], schema: in.Schema, maxBody: maxBody, viewerTTL: viewerTTL, logger: opts.Logger, copies: newCopies()}, nil
+	return &Store{
+		slot: in.Slots[0], schema: in.Schema, maxBody: maxBody, viewerTTL: viewerTTL, capped: opts.MaxPosts > 0,
+		idempotencyWindow: window, logger: opts.Logger, copies: newCopies(),
+	}, nil
 }
 
 // Schema returns the store's keys, for [keys.Audit].
@@ -115,6 +118,11 @@ func (s *Store) Schema() *keys.Schema { return s.schema }
 
 // keyPart is a wall or an author as scripts take it.
 func keyPart(field, id string) script.Arg { return script.ID(field, id).Map(keys.Escape) }
+
+// key returns the store's key of a kind, such as "wall:", for a keyPart.
+func (s *Store) key(kind string, part script.Arg) script.Arg {
+	return part.Map(func(name string) string { return s.slot.Prefix() + kind + name })
+}
 
 // readKeyPart undoes keyPart.
 func readKeyPart(r *script.Reply) string {

@@ -20,12 +20,11 @@ const (
 )
 
 var (
-	viewersLua   = script.Files(files, "viewers")
-	visit        = script.Write("chatwall: Join", viewersLua("visit"), (*script.Reply).None)
-	heartbeat    = visit.Named("chatwall: Heartbeat")
-	depart       = script.Write("chatwall: Leave", viewersLua("depart"), (*script.Reply).None)
-	countViewers = script.Read("chatwall: CountViewers", viewersLua("headcount"), (*script.Reply).Int)
-	listViewers  = script.Read("chatwall: Viewers", viewersLua("roster"), readRoster)
+	join         = script.Write("chatwall: Join", lua("join"), (*script.Reply).None)
+	heartbeat    = script.Write("chatwall: Heartbeat", lua("heartbeat"), (*script.Reply).None)
+	leave        = script.Write("chatwall: Leave", lua("leave"), (*script.Reply).None)
+	countViewers = script.Read("chatwall: CountViewers", lua("countviewers"), (*script.Reply).Int)
+	listViewers  = script.Read("chatwall: Viewers", lua("viewers"), readRoster)
 )
 
 var viewerLayouts = []keys.Layout{
@@ -73,8 +72,7 @@ func (id Session) args() (user, token script.Arg) {
 // viewer for as long as any of their sessions lasts.
 func (s *Store) Join(ctx context.Context, wall string, v Viewer) (Session, error) {
 	user, token := keyPart("User", v.User), rand.Text()
-	_, err := visit.Do(ctx, s.slot, keyPart("wall", wall), user, script.Raw(token), script.Int(s.viewerTTL.Microseconds()),
-		script.Bool(true), script.Pairs("Profile", v.Profile, maxProfile))
+	_, err := join.Do(ctx, s.slot, keyPart("wall", wall), user, script.Raw(token), script.Pairs("Profile", v.Profile, maxProfile))
 	if err != nil {
 		return "", err
 	}
@@ -85,38 +83,38 @@ func (s *Store) Join(ctx context.Context, wall string, v Viewer) (Session, error
 // Options.ViewerTTL. For one that has ended it returns redkit.ErrNotFound: join again.
 func (s *Store) Heartbeat(ctx context.Context, wall string, id Session) error {
 	user, token := id.args()
-	_, err := heartbeat.Do(ctx, s.slot, keyPart("wall", wall), user, token, script.Int(s.viewerTTL.Microseconds()),
-		script.Bool(false), script.Raw(""))
+	_, err := heartbeat.Do(ctx, s.slot, keyPart("wall", wall), user, token)
 	return err
 }
 
 // Leave ends a session, unless it has ended already.
 func (s *Store) Leave(ctx context.Context, wall string, id Session) error {
 	user, token := id.args()
-	_, err := depart.Do(ctx, s.slot, keyPart("wall", wall), user, token)
+	_, err := leave.Do(ctx, s.slot, keyPart("wall", wall), user, token)
 	return err
 }
 
 // CountViewers returns how many users view a wall.
 func (s *Store) CountViewers(ctx context.Context, wall string) (int, error) {
-	return countViewers.Do(ctx, s.slot, keyPart("wall", wall))
+	return countViewers.Do(ctx, s.slot, s.key("viewers:", keyPart("wall", wall)))
 }
 
 // CountAllViewers returns how many users view any wall.
 func (s *Store) CountAllViewers(ctx context.Context) (int, error) {
-	return countViewers.Do(ctx, s.slot, script.Raw(""))
+	return countViewers.Do(ctx, s.slot, s.key("viewers", script.Raw("")))
 }
 
 // Viewers yields each viewer of a wall once, in no set order. One who comes or
 // goes meanwhile may be left out.
 func (s *Store) Viewers(ctx context.Context, wall string) iter.Seq2[Viewer, error] {
-	return s.viewers(ctx, keyPart("wall", wall))
+	on := keyPart("wall", wall)
+	return s.viewers(ctx, s.key("viewers:", on), on)
 }
 
 // AllViewers is Viewers for all walls together. A user who views several has the
 // profile from the one that heard from them last.
 func (s *Store) AllViewers(ctx context.Context) iter.Seq2[Viewer, error] {
-	return s.viewers(ctx, script.Raw(""))
+	return s.viewers(ctx, s.key("viewers", script.Raw("")), script.Raw(""))
 }
 
 type roster struct {
@@ -126,11 +124,11 @@ type roster struct {
 
 func readRoster(r *script.Reply) roster { return roster{r.Cursor(), script.All(readViewer)(r)} }
 
-func (s *Store) viewers(ctx context.Context, wall script.Arg) iter.Seq2[Viewer, error] {
+func (s *Store) viewers(ctx context.Context, key, wall script.Arg) iter.Seq2[Viewer, error] {
 	return func(yield func(Viewer, error) bool) {
 		seen := map[string]bool{} // ZSCAN can repeat a member
 		cursor.All(func(at string) ([]Viewer, string, error) {
-			page, err := listViewers.Do(ctx, s.slot, wall, script.Cursor(at))
+			page, err := listViewers.Do(ctx, s.slot, key, wall, script.Cursor(at))
 			return slices.DeleteFunc(page.viewers, func(v Viewer) bool {
 				again := seen[v.User]
 				seen[v.User] = true

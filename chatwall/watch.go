@@ -17,7 +17,7 @@ const (
 	retryAfter  = 250 * time.Millisecond
 )
 
-var replay = script.Read(watchOp, readLua("page", "replay"), readPage)
+var replay = script.Read(watchOp, lua("replay"), readPage)
 
 // Watch yields every event of a wall after from, once and in order, and then
 // waits for more. from comes from [Store.Recent] or from an earlier event. An
@@ -50,16 +50,16 @@ func (s *Store) Watch(ctx context.Context, wall string, from Position) iter.Seq2
 // A watcher takes events from its wall's feed while that has the next one, and
 // from the log in Redis when it does not.
 type watcher struct {
-	slot    *script.Slot
-	feed    *feed
-	at      Position
-	comings int // how many of the feed's joins and leaves are behind it
-	yield   func(Event, error) bool
-	stopped bool
+	slot         *script.Slot
+	feed         *feed
+	at           Position
+	presenceSeen int // how many of the feed's joins and leaves are behind it
+	yield        func(Event, error) bool
+	stopped      bool
 }
 
 func (w *watcher) run(ctx context.Context) error {
-	w.comings = w.feed.comingsSoFar()
+	w.presenceSeen = w.feed.presenceSoFar()
 	for first := true; !w.stopped; first = false {
 		// A fresh read brings the feed up to a position that is ahead of it, and
 		// clears the text of posts that have left. It also makes the feed answer
@@ -97,7 +97,7 @@ func (w *watcher) emit(ctx context.Context, e Event) error {
 // follow yields from the feed until that does not know the watcher's position.
 func (w *watcher) follow(ctx context.Context) error {
 	for !w.stopped {
-		e, ok, err := w.feed.next(ctx, w.at, &w.comings)
+		e, ok, err := w.feed.next(ctx, w.at, &w.presenceSeen)
 		if err != nil || !ok {
 			return err
 		}

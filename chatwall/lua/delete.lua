@@ -3,8 +3,13 @@
 -- Keys   posts, large, wall:<wall>, log:<wall>, author:<author>, walls, trimmed, changes
 -- Call   wall, id, random value
 -- Reply  nothing
+local batch = import 'batch'
+local announce = import 'log'
+local mustBeOn, deletePost = import 'wall'
 
-return eachChange(function(wall, id, random)
+local function delete(wall, id, random)
   mustBeOn(wall, id)
-  delete(wall, id, random)
-end)
+  deletePost(wall, id, random)
+end
+
+return batch(delete, nil, announce)

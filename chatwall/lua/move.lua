@@ -3,9 +3,16 @@
 -- Keys   posts, large, wall:<wall>, log:<wall>, author:<author>, walls, trimmed, changes
 -- Call   wall, id, the other wall, random value
 -- Reply  nothing
+local write = import 'redis'
+local batch = import 'batch'
+local split, amend = import 'packed'
+local wallPrefix = import 'keys'
+local wallField, saveRecord = import 'record'
+local checkLog, logEvent, announce = import 'log'
+local recordOn, makeRoom = import 'wall'
 
-return eachChange(function(from, id, to, random)
-  local record, home = open(from, id)
+local function move(from, id, to, random)
+  local record, hash = recordOn(from, id)
   local fields = split(record, wallField)
   if from == to then
     return
@@ -14,10 +21,12 @@ return eachChange(function(from, id, to, random)
   checkLog(to)
 
   makeRoom(to, random)
-  call('ZADD', wallPrefix .. to, id, id)
-  call('ZREM', wallPrefix .. from, id)
+  write('ZADD', wallPrefix .. to, id, id)
+  write('ZREM', wallPrefix .. from, id)
   fields[wallField] = to
-  keep(id, amend(record, fields), home)
+  saveRecord(id, amend(record, fields), hash)
   logEvent(from, 'o', id, random)
   logEvent(to, 'i', id, random)
-end)
+end
+
+return batch(move, nil, announce)

@@ -1,16 +1,17 @@
 -- Reads the posts of a wall that come just after or just before an id.
 --
 -- Keys   wall:<wall>, posts, large
--- Call   wall, id, the number of posts, whether to read before the id
+-- Call   the wall's key, "(<id>", the number of posts, whether to read before the id
 -- Reply  their records joined, oldest first, then the ids that are left to fetch
+local read = import 'redis'
+local int = import 'clock'
+local batch = import 'batch'
+local excerpt = import 'load'
 
-local function before(key, id, n)
-  local older = call('ZCOUNT', key, '-inf', '(' .. id)
-  return older > 0 and call('ZRANGE', key, int(math.max(0, older - n)), int(older - 1)) or {}
-end
-
-return each(function(wall, id, n, backwards)
-  local key = wallPrefix .. wall
-  local ids = backwards ~= '' and before(key, id, n) or call('ZRANGEBYSCORE', key, '(' .. id, '+inf', 'LIMIT', '0', n)
-  return withPosts({}, ids)
+return batch(function(key, bound, n, backwards)
+  if backwards == '' then
+    return {excerpt(read('ZRANGEBYSCORE', key, bound, '+inf', 'LIMIT', '0', n))}
+  end
+  local older = read('ZCOUNT', key, '-inf', bound)
+  return {excerpt(older > 0 and read('ZRANGE', key, int(math.max(0, older - n)), int(older - 1)) or {})}
 end)

@@ -6,30 +6,39 @@
 -- Call   wall, the number of posts, the position of the caller's copy or ''
 -- Reply  the position, whether the posts follow the copy's, their records
 --        joined, then the ids that are left to fetch
+local read = import 'redis'
+local int = import 'clock'
+local batch = import 'batch'
+local wallPrefix, logPrefix = import 'keys'
+local parseEvent, head, locate = import 'log'
+local excerpt = import 'load'
 
 -- postedSince returns the ids in the events after a position, or nil unless
 -- they are fewer than n and all new posts.
-local function postedSince(wall, position, n)
-  local start, events = locate(wall, position)
+local function postedSince(wall, from, n)
+  local start, events = locate(wall, from)
   if not start or events >= n then
     return nil
   end
-  local ids = call('LRANGE', logPrefix .. wall, int(start), '-1')
-  for i = 1, #ids do
-    ids[i] = string.match(ids[i], '^p(%d+)')
-    if not ids[i] then
+  local ids = {}
+  for i, entry in ipairs(read('LRANGE', logPrefix .. wall, int(start), '-1')) do
+    local kind, id = parseEvent(entry)
+    if kind ~= 'p' then
       return nil
     end
+    ids[i] = id
   end
   return ids
 end
 
-return each(function(wall, n, held)
-  local position = head(wall)
-  if position == held then
-    return {position, 1, ''}
+return batch(function(wall, n, held)
+  local present = head(wall)
+  if present == held then
+    return {present, 1, ''}
   end
   local newer = postedSince(wall, held, n + 0)
-  local ids = newer or call('ZRANGE', wallPrefix .. wall, '-' .. n, '-1')
-  return withPosts({position, newer and 1 or 0}, ids)
+  if newer then
+    return {present, 1, excerpt(newer)}
+  end
+  return {present, 0, excerpt(read('ZRANGE', wallPrefix .. wall, '-' .. n, '-1'))}
 end)

@@ -3,7 +3,9 @@
 -- Keys   log:<wall>, trimmed, wall:<wall>, posts, large
 -- Call   wall, position
 -- Reply  a page
+local batch = import 'batch'
+local eventsSince, pageOrFailure = import 'page'
 
-return each(function(wall, position)
-  return attempt(page, wall, position)
+return batch(function(wall, from)
+  return pageOrFailure(eventsSince, wall, from)
 end)

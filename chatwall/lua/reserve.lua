@@ -3,7 +3,10 @@
 -- Keys   ids
 -- Call   id
 -- Reply  nothing
+local batch = import 'batch'
+local raiseIDs = import 'ids'
+local idsKey = import 'keys'
 
-return each(function(id)
-  raiseIDs(prefix .. 'ids', id)
+return batch(function(id)
+  raiseIDs(idsKey, id)
 end)

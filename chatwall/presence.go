@@ -8,24 +8,24 @@ import (
 )
 
 const (
-	// feedComings is how many joins and leaves a feed keeps for slow watchers.
-	feedComings = 256
+	// feedPresence is how many joins and leaves a feed keeps for slow watchers.
+	feedPresence = 256
 
-	// noComings is the cursor of a store in which nobody has been a viewer lately.
-	noComings = "0 idle"
+	// noViewers is the cursor of a store in which nobody has been a viewer lately.
+	noViewers = "0 idle"
 )
 
-// noteComings hands a reply of comingsSince, in lua/comings.lua, to the feeds.
-func (h *hub) noteComings(p page) {
+// notePresence hands a reply of presenceSince, in lua/follow.lua, to the feeds.
+func (h *hub) notePresence(p page) {
 	if p.status == statusFailed {
 		// Posts go on. The next read that works makes watchers load the list again.
-		if h.comings != statusFailed {
+		if h.presenceCursor != statusFailed {
 			h.logger.Error("chatwall: watchers cannot hear of viewers", "error", p.values[0])
 		}
-		h.comings = statusFailed
+		h.presenceCursor = statusFailed
 		return
 	}
-	h.comings = p.values[0]
+	h.presenceCursor = p.values[0]
 	heard := map[*feed][]Event{}
 	if p.status == statusReset {
 		for _, f := range h.feeds {
@@ -39,7 +39,7 @@ func (h *hub) noteComings(p page) {
 		}
 	}
 	for f, events := range heard {
-		f.addComings(events)
+		f.addPresence(events)
 	}
 }
 
@@ -47,34 +47,34 @@ func (h *hub) noteComings(p page) {
 func (h *hub) viewed() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.comings != noComings
+	return h.presenceCursor != noViewers
 }
 
-func (f *feed) addComings(events []Event) {
+func (f *feed) addPresence(events []Event) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.comings = append(f.comings, events...)
-	f.comings = f.comings[max(0, len(f.comings)-feedComings):]
-	f.came += len(events)
+	f.presence = append(f.presence, events...)
+	f.presence = f.presence[max(0, len(f.presence)-feedPresence):]
+	f.presenceCount += len(events)
 	f.signal()
 }
 
-// comingAfter returns the event that follows the first n, and counts it. A
+// presenceAfter returns the event that follows the first n, and counts it. A
 // watcher that is too far behind skips to the present. The caller holds the mutex.
-func (f *feed) comingAfter(n *int) Event {
-	behind := f.came - *n
-	if behind > len(f.comings) {
-		*n = f.came
+func (f *feed) presenceAfter(n *int) Event {
+	behind := f.presenceCount - *n
+	if behind > len(f.presence) {
+		*n = f.presenceCount
 		return Event{Kind: ViewersReset}
 	}
 	*n++
-	e := f.comings[len(f.comings)-behind]
+	e := f.presence[len(f.presence)-behind]
 	e.Viewer.Profile = maps.Clone(e.Viewer.Profile)
 	return e
 }
 
-func (f *feed) comingsSoFar() int {
+func (f *feed) presenceSoFar() int {
 	f.mu.RLock()
 	defer f.mu.RUnlock()
-	return f.came
+	return f.presenceCount
 }

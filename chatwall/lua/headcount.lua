@@ -1,9 +1,0 @@
--- Counts viewers.
---
--- Keys   viewers:<wall>, viewers
--- Call   wall, or '' for all
--- Reply  the number
-
-return each(function(wall)
-  return call('ZCOUNT', viewersOf(wall), '(' .. int(clock()), '+inf')
-end)
