@@ -16,10 +16,7 @@ import (
 //go:embed lua
 var files embed.FS
 
-var (
-	readLua  = script.Files(files, "feed", "read")
-	writeLua = script.Files(files, "feed", "write")
-)
+var lua = script.Lua(files)
 
 var feeds = instance.Declare("topstory: New", "topstory",
 	keys.Layout{Template: "dates", Type: keys.SortedSet,
@@ -79,7 +76,7 @@ func New(rdb redis.UniversalClient, name string, o *Options) (*Feed, error) {
 		},
 		Settings: []script.Arg{
 			script.Range("MaxStories", opts.MaxStories, 0, math.MaxInt32), script.Duration("MaxAge", opts.MaxAge, 0),
-			script.Bool(opts.MaxStale > 0), script.Int(pageBytes), script.Int(pageBytes / max(maxDescription, script.MaxBody)),
+			script.Int(pageBytes), script.Int(pageBytes / max(maxDescription, script.MaxBody)),
 		},
 	})
 	if err != nil {
@@ -87,8 +84,8 @@ func New(rdb redis.UniversalClient, name string, o *Options) (*Feed, error) {
 	}
 	return &Feed{
 		slot: in.Slots[0], schema: in.Schema, identity: opts.Namespace.Key(name), maxDescription: maxDescription,
-		stories:   newList(in.Slots[0], true, opts.MaxStale, Story.clone),
-		headlines: newList[Headline](in.Slots[0], false, opts.MaxStale, nil),
+		stories:   newList(in.Slots[0], true, opts, Story.clone),
+		headlines: newList[Headline](in.Slots[0], false, opts, nil),
 	}, nil
 }
 

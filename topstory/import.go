@@ -10,8 +10,8 @@ import (
 )
 
 var (
-	importStory = script.Write("topstory: Import", script.IDs+writeLua("import"), (*script.Reply).Text)
-	reserveIDs  = script.Write("topstory: ReserveIDs", script.IDs+writeLua("reserve"), (*script.Reply).None)
+	importStory = script.Write("topstory: Import", lua("import"), (*script.Reply).Text)
+	reserveIDs  = script.Write("topstory: ReserveIDs", lua("reserve"), (*script.Reply).None)
 )
 
 // Import stores stories with their own ids, as [redkit.ImportOptions] describes.
@@ -29,7 +29,7 @@ func (f *Feed) Import(ctx context.Context, stories iter.Seq2[Story, error], o *r
 			date = script.Invalid("Date is not set")
 		}
 		return []script.Arg{
-			script.Range("ID", s.ID, 1, script.MaxGivenID), date,
+			script.Range("ID", s.ID, 1, script.MaxGivenID).Map(padded), date,
 			headlineArg(s.Headline), urlArg(s.URL), f.descriptionArg(s.Description), detailsArg(s.Edited, s.Meta),
 		}
 	})

@@ -11,16 +11,16 @@ import (
 )
 
 var (
-	get          = script.Read("topstory: Get", readLua("get"), readPage(readStory))
+	get          = script.Read("topstory: Get", lua("get"), readPage(readStory))
 	getScheduled = get.Named("topstory: GetIncludingScheduled")
 
-	latest        = script.Read("topstory: Latest", readLua("page"), readPage(readStory))
+	latest        = script.Read("topstory: Latest", lua("page"), readPage(readStory))
 	storyPage     = latest.Named("topstory: Page")
 	allStories    = latest.Named("topstory: All")
 	storiesSince  = latest.Named("topstory: Since")
 	listScheduled = latest.Named("topstory: Scheduled")
 
-	headlines      = script.Read("topstory: Headlines", readLua("page"), readPage(readHeadline))
+	headlines      = script.Read("topstory: Headlines", lua("page"), readPage(readHeadline))
 	headlinePage   = headlines.Named("topstory: HeadlinePage")
 	allHeadlines   = headlines.Named("topstory: AllHeadlines")
 	headlinesSince = headlines.Named("topstory: HeadlinesSince")

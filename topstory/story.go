@@ -50,12 +50,16 @@ func (s Story) clone() Story {
 	return s
 }
 
+func (s Story) place() place { return place{s.Date.UnixMicro(), s.ID} }
+
 // A Headline is a story without its description.
 type Headline struct {
 	ID            int64
 	Headline, URL string
 	Date          time.Time
 }
+
+func (h Headline) place() place { return place{h.Date.UnixMicro(), h.ID} }
 
 func readHeadline(r *script.Reply) Headline {
 	return Headline{ID: r.Int64(), Date: r.Time(), Headline: r.Text(), URL: r.Text()}
@@ -88,7 +92,10 @@ func detailsArg(edited time.Time, meta map[string]string) script.Arg {
 
 func metaArg(meta map[string]string) script.Arg { return script.Pairs("Meta", meta, 8<<10) }
 
-func idArg(id int64) script.Arg { return script.Range("id", id, 1, math.MaxInt64) }
+func idArg(id int64) script.Arg { return script.Range("id", id, 1, math.MaxInt64).Map(padded) }
+
+// padded is an id as it is stored, in 19 digits.
+func padded(digits string) string { return strings.Repeat("0", 19-len(digits)) + digits }
 
 func headlineArg(headline string) script.Arg {
 	if strings.TrimSpace(headline) == "" {

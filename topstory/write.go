@@ -2,6 +2,7 @@ package topstory
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/redkit/redkit/internal/script"
@@ -9,39 +10,59 @@ import (
 )
 
 var (
-	add    = script.Write("topstory: Add", script.Idempotency+writeLua("add"), readWritten)
-	update = script.Write("topstory: Edit", writeLua("update"), readWritten)
-	remove = script.Write("topstory: Delete", writeLua("delete"), (*script.Reply).Bool)
-	trim   = script.Write("topstory: Trim", writeLua("trim"), (*script.Reply).Int)
+	add    = script.Write("topstory: Add", lua("add"), readAdded)
+	edit   = script.Write("topstory: Edit", lua("edit"), readEdited)
+	remove = script.Write("topstory: Delete", lua("delete"), (*script.Reply).Bool)
+	trim   = script.Write("topstory: Trim", lua("trim"), (*script.Reply).Int)
 )
 
-// written is the reply to an Add or an Edit. It is zero if the call must be made again.
-type written struct {
+// added is the reply to an Add.
+type added struct {
 	Story
-	fresh bool // the story is new, and comes without its description
+	isNew bool // the story has only its id, and the present time as its date
 }
 
-func readWritten(r *script.Reply) written {
-	if r.Nil() {
-		return written{}
+func readAdded(r *script.Reply) added {
+	if r.Len() == 1 {
+		return added{Story{ID: r.Int64(), Date: r.Clock()}, true}
 	}
-	return written{readStory(r), r.More()}
+	return added{readStory(r), false}
+}
+
+// readEdited returns the zero Story if the call must be made again.
+func readEdited(r *script.Reply) Story {
+	if r.Nil() {
+		return Story{}
+	}
+	return readStory(r)
 }
 
 // Add stores a story, and returns it with its id and date. A date so old that
 // retention would remove the story at once gives [redkit.ErrConflict].
 func (f *Feed) Add(ctx context.Context, d Draft) (Story, error) {
 	defer f.edited()
-	var key script.Arg
+	var receiptKey script.Arg
 	if d.IdempotencyKey != "" {
-		key = script.ID("IdempotencyKey", d.IdempotencyKey).Map(keys.Escape)
+		receiptKey = script.ID("IdempotencyKey", d.IdempotencyKey).Map(f.receiptKey)
 	}
-	w, err := add.Do(ctx, f.slot, headlineArg(d.Headline), urlArg(d.URL), f.descriptionArg(d.Description),
-		detailsArg(time.Time{}, d.Meta), script.Time("Date", d.Date), key)
-	if w.fresh {
-		w.Description = d.Description
+	url := urlArg(d.URL)
+	got, err := add.Do(ctx, f.slot, headlineArg(d.Headline), url, f.descriptionArg(d.Description),
+		detailsArg(time.Time{}, d.Meta), script.Time("Date", d.Date), receiptKey)
+	if !got.isNew {
+		return got.Story, err
 	}
-	return w.Story, err
+	s := Story{ID: got.ID, Date: got.Date, Headline: d.Headline, URL: url.Value(), Description: d.Description}
+	if !d.Date.IsZero() {
+		s.Date = time.UnixMicro(d.Date.UnixMicro()).UTC()
+	}
+	if len(d.Meta) > 0 {
+		s.Meta = maps.Clone(d.Meta)
+	}
+	return s, nil
+}
+
+func (f *Feed) receiptKey(key string) string {
+	return f.slot.Prefix() + "idempotency:" + keys.Escape(key)
 }
 
 // A Change names the fields of a story to replace, within the limits of a
@@ -69,10 +90,10 @@ func (f *Feed) Edit(ctx context.Context, id int64, c Change) (Story, error) {
 		meta = replacement(metaArg(c.Meta))
 	}
 	for {
-		w, err := update.Do(ctx, f.slot, idArg(id), date,
+		s, err := edit.Do(ctx, f.slot, idArg(id), date,
 			optional(c.Headline, headlineArg), optional(c.URL, urlArg), optional(c.Description, f.descriptionArg), meta)
-		if w.ID != 0 || err != nil {
-			return w.Story, err
+		if s.ID != 0 || err != nil {
+			return s, err
 		}
 	}
 }
@@ -104,7 +125,7 @@ func (f *Feed) Delete(ctx context.Context, id int64) error {
 // them, so Trim is for a feed that is seldom written, or a limit just lowered.
 func (f *Feed) Trim(ctx context.Context) (int, error) {
 	for total := 0; ; {
-		n, err := trim.Do(ctx, f.slot, script.Arg{})
+		n, err := trim.Do(ctx, f.slot)
 		if total += n; n == 0 || err != nil {
 			return total, err
 		}

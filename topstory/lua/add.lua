@@ -1,31 +1,36 @@
 -- Adds a story, once for each idempotency key.
 --
 -- Keys   last-id, dates, the hashes, idempotency:<key>
--- Call   headline, URL, description, details, date or '' for now, idempotency
---        key or ''
--- Reply  id, date, headline, URL, description, details; for a new story, '' in
---        place of the description, which the caller has, and then 1
+-- Call   headline, URL, description, details, date or '' for now, the idempotency key's key or ''
+-- Reply  the id; or for a repeat, the first story: id, date, headline, URL, description, details
+local write, fail = import 'redis'
+local clock, int = import 'clock'
+local batch = import 'batch'
+local pack, split = import 'packed'
+local recall, remember = import 'idempotency'
+local lastIDKey, padded, readTexts, saveStory = import 'story'
+local dateOf, checkDate, trim = import 'feed'
 
-return each(function(headline, url, description, detail, date, key)
-  local receipt = key ~= '' and prefix .. 'idempotency:' .. key
-  local earlier = receipt and recall(receipt)
-  if earlier then
-    local first = split(earlier)
-    return find(first[1]) or fail('NOTFOUND', 'the story of this IdempotencyKey is deleted')
+local day = 86400e6
+local aboveAllIDs = '9999999999999999999'
+
+return batch(function(headline, url, description, details, date, receiptKey)
+  local receipt = receiptKey ~= '' and recall(receiptKey)
+  if receipt then
+    local id = split(receipt)[1]
+    return {id, dateOf(id) or fail('NOTFOUND', 'the story of this IdempotencyKey is deleted'), readTexts(id)}
   end
-
   if date == '' then
     date = int(clock())
   else
-    -- The new id is above all others.
-    checkDate(date, string.rep('9', 19))
+    checkDate(date, aboveAllIDs)
   end
-  local story = {padded(int(call('INCR', lastID))), date, headline, url, description, detail}
-  store(story)
-  if receipt then
-    remember(receipt, pack({story[1], date}), 86400 * 1000000)
+  local number = write('INCR', lastIDKey)
+  local id = padded(int(number))
+  saveStory(id, date, headline, url, description, details)
+  if receiptKey ~= '' then
+    remember(receiptKey, pack({id, date}), day)
   end
   trim()
-  story[5], story[7] = '', 1
-  return story
+  return number
 end)

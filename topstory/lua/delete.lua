@@ -3,12 +3,15 @@
 -- Keys   dates, the hashes
 -- Call   id
 -- Reply  1, or nil if the call must be made again
+local batch = import 'batch'
+local removeStories = import 'story'
+local dateOf, notFound, mayVacate = import 'feed'
 
-return each(function(id)
-  if not dateOf(padded(id)) then
-    missing(id)
+return batch(function(id)
+  if not dateOf(id) then
+    notFound(id)
   elseif mayVacate() then
-    remove({padded(id)})
+    removeStories({id})
     return 1
   end
 end)

@@ -1,15 +1,19 @@
 -- Reads one story.
 --
 -- Keys   dates, the hashes
--- Call   id, whether it may be scheduled
--- Reply  a page of one story or none
+-- Call   id, whether it may be scheduled, whether the caller caches
+-- Reply  a page of one story or none, as in page.lua
+local clock = import 'clock'
+local batch = import 'batch'
+local readTexts = import 'story'
+local countScheduled, dateOf, untilDue = import 'feed'
 
-return each(function(id, editor)
-  local scheduled = caches and newerThan(int(clock()))
-  local story = find(padded(id))
-  if not story or (editor == '' and story[2] + 0 > clock()) then
-    return {holds(scheduled), 0, 0, 0}
+return batch(function(id, forEditor, caches)
+  local due = caches ~= '' and untilDue(countScheduled()) or 0
+  local date = dateOf(id)
+  if not date or forEditor == '' and date + 0 > clock() then
+    return {due, 0, false}
   end
-  local bytes = #story[3] + #story[4] + #story[5] + #story[6]
-  return {holds(scheduled, story[2], maxAge), bytes, 0, 0, unpack(story)}
+  local headline, url, description, details = readTexts(id)
+  return {due, #headline + #url + #description + #details, false, id, date, headline, url, description, details}
 end)

@@ -3,27 +3,29 @@
 -- Keys   last-id, dates, the hashes
 -- Call   id, date, headline, URL, description, details
 -- Reply  'added', 'same', or the reason for a conflict
+local read = import 'redis'
+local batch = import 'batch'
+local raiseIDs = import 'ids'
+local lastIDKey, datesKey, unpadded, readTexts, saveStory = import 'story'
+local dateOf, whyTooOld, trim = import 'feed'
 
-return each(function(id, ...)
-  local story = {padded(id), ...}
-  local stored = find(story[1])
-  if stored then
-    for i = 2, #story do
-      if story[i] ~= stored[i] then
-        return 'id ' .. id .. ' holds a different story'
-      end
-    end
-    return 'same'
+return batch(function(id, date, headline, url, description, details)
+  local storedDate = dateOf(id)
+  if storedDate then
+    local storedHeadline, storedURL, storedDescription, storedDetails = readTexts(id)
+    local isSame = date == storedDate and headline == storedHeadline and url == storedURL
+      and description == storedDescription and details == storedDetails
+    return isSame and 'same' or 'id ' .. unpadded(id) .. ' holds a different story'
   end
   -- Also for a story that is left out: its id still means that story elsewhere.
-  raiseIDs(lastID, id)
-  local reason = tooOld(story[2], story[1])
+  raiseIDs(lastIDKey, unpadded(id))
+  local reason = whyTooOld(date, id)
   if reason then
     return reason
-  elseif call('ZSCORE', dates, story[1]) then
-    return 'id ' .. id .. ' holds a story that retention has yet to remove'
+  elseif read('ZSCORE', datesKey, id) then
+    return 'id ' .. unpadded(id) .. ' holds a story that retention has yet to remove'
   end
-  store(story)
+  saveStory(id, date, headline, url, description, details)
   trim()
   return 'added'
 end)

@@ -1,29 +1,34 @@
 -- Reads public stories, or scheduled ones, latest date first, from the top or
 -- after a cursor. A page that grows too large is cut short.
 --
--- Keys      dates, the hashes
--- Settings  fourth and fifth, the bytes that end a page and the stories to read
---           at a time
--- Call      how many, whether to read whole stories, whether scheduled ones, the
---           cursor's date and id or 0 twice, the earliest date or '', the
---           greatest age or 0
--- Reply     a page. Each story is its id, date, headline and URL, and if it is
---           whole its description and details.
+-- Keys   dates, the hashes
+-- Call   how many, whether to read whole stories, whether scheduled ones, whether the
+--        caller caches, the cursor's date and id or '' twice, the earliest date or '',
+--        the greatest age or 0
+-- Reply  the time until a scheduled story is due or 0, the bytes of text, whether more
+--        follow; then each story's id, date, headline and URL, and if it is whole its
+--        description and details
+local read = import 'redis'
+local clock, int = import 'clock'
+local batch, options, spend = import 'batch'
+local datesKey, headlinesKey, urlsKey, descriptionsKey, detailsKey = import 'story'
+local countNewer, countScheduled, countKept, rankAfter, untilDue = import 'feed'
 
-local pageBytes = setting(4) + 0
-local stride = setting(5) + 0
-local none = {}
+-- The last two of the feed's options: the bytes that end a page, and the stories to read at a time.
+local pageBytes, stride = select(3, options())
 
--- append adds to page the stories in rows, which holds ids and dates.
-local function append(page, rows, hashes)
-  local ids, at, bytes = {}, #page, 0
+-- appendStories adds to page the stories from one rank up to another, with a text from each
+-- of the hashes, and returns their bytes. A hash that is false has no texts.
+local function appendStories(page, from, to, hashes)
+  local rows, ids = read('ZREVRANGE', datesKey, int(from), int(to - 1), 'WITHSCORES'), {}
   for i = 1, #rows / 2 do
     ids[i] = rows[2 * i - 1]
   end
   local columns = {}
   for h = 1, #hashes do
-    columns[h] = hashes[h] and call('HMGET', hashes[h], unpack(ids)) or none
+    columns[h] = hashes[h] and read('HMGET', hashes[h], unpack(ids)) or {}
   end
+  local at, bytes = #page, 0
   for i = 1, #ids do
     page[at + 1] = ids[i]
     page[at + 2] = rows[2 * i] + 0
@@ -35,43 +40,37 @@ local function append(page, rows, hashes)
       bytes = bytes + #text
     end
   end
-  page[2] = page[2] + bytes
   spend(3 * #ids, bytes)
+  return bytes
 end
 
-return each(function(n, whole, editor, date, id, since, within)
-  local hashes = {headlines, urls}
+return batch(function(n, whole, forEditor, caches, afterDate, afterID, since, within)
+  local hashes = {headlinesKey, urlsKey}
   if whole ~= '' then
-    hashes[3] = descriptions
-    hashes[4] = call('EXISTS', details) == 1 and details
+    hashes[3], hashes[4] = descriptionsKey, read('EXISTS', detailsKey) == 1 and detailsKey
   end
-  local scheduled, age = newerThan(int(clock())), within + 0
-  local first = editor == '' and scheduled or 0
-  local stop = editor == '' and kept() or scheduled
-  if id ~= '0' then
-    first = math.max(first, positionAfter(date, padded(id)))
+  -- The stories asked for have the ranks from first up to stop.
+  local scheduled = countScheduled()
+  local first, stop = 0, scheduled
+  if forEditor == '' then
+    first, stop = scheduled, countKept()
+  end
+  if afterID ~= '' then
+    first = math.max(first, rankAfter(afterDate, afterID))
   end
   if since ~= '' then
-    stop = math.min(stop, call('ZCOUNT', dates, since, '+inf'))
+    stop = math.min(stop, read('ZCOUNT', datesKey, since, '+inf'))
   end
-  if age > 0 then
-    stop = math.min(stop, newerThan(int(clock() - age)))
-  end
-  if age == 0 or (maxAge > 0 and maxAge < age) then
-    age = maxAge
+  if within ~= '0' then
+    stop = math.min(stop, countNewer(int(clock() - within)))
   end
 
-  local page, rows, last = {0, 0, 0, 0}, none, math.min(first + n, stop)
-  while first < last and page[2] < pageBytes do
+  local page, bytes, last = {0, 0, false}, 0, math.min(first + n, stop)
+  while first < last and bytes < pageBytes + 0 do
     local to = math.min(first + stride, last)
-    rows = call('ZREVRANGE', dates, int(first), int(to - 1), 'WITHSCORES')
-    append(page, rows, hashes)
+    bytes = bytes + appendStories(page, first, to, hashes)
     first = to
   end
-  page[1] = holds(scheduled, rows[#rows], age)
-  if first < stop then
-    page[3] = rows[#rows] + 0
-    page[4] = rows[#rows - 1]
-  end
+  page[1], page[2], page[3] = caches ~= '' and untilDue(scheduled) or 0, bytes, first < stop
   return page
 end)

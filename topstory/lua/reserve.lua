@@ -3,7 +3,10 @@
 -- Keys   last-id
 -- Call   id
 -- Reply  nothing
+local batch = import 'batch'
+local raiseIDs = import 'ids'
+local lastIDKey = import 'story'
 
-return each(function(id)
-  raiseIDs(lastID, id)
+return batch(function(id)
+  raiseIDs(lastIDKey, id)
 end)

@@ -1,7 +1,9 @@
 -- Removes some of the stories that retention hides.
 --
 -- Keys   dates, the hashes
--- Call   an unused argument
+-- Call   nothing
 -- Reply  how many
+local batch = import 'batch'
+local trim = import 'feed'
 
-return each(trim)
+return batch(trim)
