@@ -54,8 +54,8 @@ func (f *feed) refresh(ctx context.Context) (Position, error) {
 	}
 }
 
-// next waits for the event after at, or for a join or leave after the first
-// presenceSeen, or reports that the feed does not know at.
+// next waits for the event after at, or for a join or leave after those
+// seen, or reports that the feed does not know at.
 func (f *feed) next(ctx context.Context, at Position, presenceSeen *int) (Event, bool, error) {
 	for {
 		f.mu.RLock()

@@ -222,3 +222,21 @@ func TestAddingADeletedStoryAgainIsNotFound(t *testing.T) {
 		assert.Empty(t, latest(t, feed, 5))
 	})
 }
+
+func TestAddReturnsTheStoryAsItIsStored(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		feed := newFeed(t, env, topstory.Options{})
+		for _, d := range []topstory.Draft{
+			{Headline: "bare", Meta: map[string]string{}},
+			{Headline: " full ", URL: " /a ", Description: "d", Meta: map[string]string{"k": "v"}},
+			{Headline: "dated", Date: time.Date(1969, 7, 20, 1, 2, 3, 456789999, time.FixedZone("east", 3600))},
+		} {
+			added := add(t, feed, d)
+			clear(d.Meta) // the story has a map of its own
+			stored, err := feed.Get(t.Context(), added.ID)
+			require.NoError(t, err)
+			assert.Equal(t, stored, added)
+		}
+		assert.EqualError(t, feed.Delete(t.Context(), 70), "topstory: Delete: not found: story 70")
+	})
+}
