@@ -9,7 +9,6 @@ package script
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/redis/go-redis/v9"
 
@@ -52,9 +51,6 @@ func Write[T any](name, lua string, decode func(*Reply) T) *Op[T] {
 // Read defines an operation that changes nothing. It is sent again after a lost
 // reply. Identical calls in a pipeline run once, and each decodes its own result.
 func Read[T any](name, lua string, decode func(*Reply) T) *Op[T] {
-	if !strings.Contains(lua, "function batch(") {
-		lua = prelude + lua
-	}
 	return &Op[T]{name, &program{source: lua, sha: redis.NewScript(lua).Hash()}, decode}
 }
 
