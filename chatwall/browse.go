@@ -61,9 +61,9 @@ func (s *Store) Get(ctx context.Context, wall string, id int64) (Post, error) {
 	// The wall is read first. A record that still names it is then either current,
 	// or as it stood when the wall was deleted, during this call.
 	got, err := getPost.Do(ctx, s.slot,
-		script.Command{"ZSCORE", s.key("wall:", on).Value(), member.Value()},
-		script.Command{"HGET", s.slot.Prefix() + "posts", member.Value()},
-		script.Command{"HGET", s.slot.Prefix() + "large", member.Value()})
+		script.NewCommand("ZSCORE", s.key("wall:", on).Value(), member.Value()),
+		script.NewCommand("HGET", s.slot.Prefix()+"posts", member.Value()),
+		script.NewCommand("HGET", s.slot.Prefix()+"large", member.Value()))
 	if err != nil {
 		return Post{}, err
 	}
@@ -123,7 +123,7 @@ func (s *Store) Count(ctx context.Context, wall string) (int, error) {
 	if err := script.Check("chatwall: Count", key); err != nil {
 		return 0, err
 	}
-	return countPosts.Do(ctx, s.slot, script.Command{"ZCARD", key.Value()})
+	return countPosts.Do(ctx, s.slot, script.NewCommand("ZCARD", key.Value()))
 }
 
 // Walls yields the name of each wall once. A wall is listed from its first post
@@ -132,7 +132,7 @@ func (s *Store) Count(ctx context.Context, wall string) (int, error) {
 func (s *Store) Walls(ctx context.Context) iter.Seq2[string, error] {
 	return cursor.All(func(from string) ([]string, string, error) {
 		walls, err := listWalls.Do(ctx, s.slot,
-			script.Command{"ZRANGEBYLEX", s.slot.Prefix() + "walls", cmp.Or(from, "-"), "+", "LIMIT", "0", strconv.Itoa(wallsPerPage)})
+			script.NewCommand("ZRANGEBYLEX", s.slot.Prefix()+"walls", cmp.Or(from, "-"), "+", "LIMIT", "0", strconv.Itoa(wallsPerPage)))
 		if len(walls) < wallsPerPage {
 			return walls, "", err
 		}

@@ -131,7 +131,7 @@ func allBallots[T any](ctx context.Context, b *ballots, slot *script.Slot, conve
 		var voters string        // the cursor in the first of them
 		cursor.All(func(bool) (_ []T, more bool, err error) {
 			if len(open.items) == 0 {
-				scan := script.Command{b.scan, slot.Prefix() + b.idsKey, script.Cursor(open.next).Value(), "COUNT", "500"}
+				scan := script.NewCommand(b.scan, slot.Prefix()+b.idsKey, script.Cursor(open.next).Value(), "COUNT", "500")
 				if open, err = b.ids.Do(ctx, slot, scan); err != nil {
 					return nil, false, err
 				}

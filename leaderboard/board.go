@@ -127,7 +127,7 @@ func (b *Board) Incr(ctx context.Context, member string, by float64) (score floa
 	}
 	score, err = boardIncr.Do(ctx, b.slot, script.ID("member", member), script.Float("by", by))
 	if err == nil {
-		b.hints.trustOrder()
+		b.hints.order.Renew()
 	}
 	return score, err
 }
@@ -168,7 +168,7 @@ func (b *Board) SetData(ctx context.Context, member, data string) error {
 // votes on it. A member that is not there is no error.
 func (b *Board) Remove(ctx context.Context, member string) error {
 	defer b.pages.Edited()
-	defer b.hints.distrustOrder() // the stored one goes with the last member
+	defer b.hints.order.End() // the stored one goes with the last member
 	id := script.ID("member", member)
 	_, err := boardRemove.Do(ctx, b.slot, id, boardBallots.key(b.slot, id))
 	return err

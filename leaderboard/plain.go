@@ -4,8 +4,8 @@ import (
 	"context"
 	"strconv"
 	"sync/atomic"
-	"time"
 
+	"github.com/redkit/redkit/internal/instance"
 	"github.com/redkit/redkit/internal/script"
 )
 
@@ -18,24 +18,18 @@ var (
 	plainCount = script.Commands("leaderboard: Count", checked((*script.Reply).Int))
 )
 
-// orderRecheck is how long plain reads trust the stored LowestFirst that they have seen.
-// It changes only if the board is emptied, or its settings are deleted.
-const orderRecheck = time.Second
-
-// started is where the monotonic times below count from.
-var started = time.Now()
-
-// hints are what a Board has learnt from its earlier calls.
+// hints are what a Board keeps from its earlier calls.
 type hints struct {
-	hasData      atomic.Bool  // so Top needs the script
-	orderTrusted atomic.Int64 // until this long after started
+	hasData atomic.Bool    // so Top needs the script
+	order   instance.Trust // in the stored LowestFirst
+	lastTop atomic.Pointer[topCommands]
 }
 
-func (h *hints) trustOrder() { h.orderTrusted.Store(int64(time.Since(started) + orderRecheck)) }
-
-func (h *hints) distrustOrder() { h.orderTrusted.Store(0) }
-
-func (h *hints) trustsOrder() bool { return int64(time.Since(started)) < h.orderTrusted.Load() }
+// topCommands read the best n members, and look for what rules that out.
+type topCommands struct {
+	n            int
+	read, exists script.Command
+}
 
 // A plainReply is a result, and what the commands after it found.
 type plainReply[T any] struct {
@@ -59,8 +53,8 @@ func checked[T any](read func(*script.Reply) T) func(*script.Reply) plainReply[T
 // whether the result, or the error, is the answer.
 func readPlainly[T any](ctx context.Context, b *Board, op *script.Plain[plainReply[T]], read, exists script.Command) (T, bool, error) {
 	commands := append(make([]script.Command, 0, 3), read, exists)
-	if !b.hints.trustsOrder() {
-		commands = append(commands, script.Command{"HGET", b.key("settings"), "LowestFirst"})
+	if !b.hints.order.Holds() {
+		commands = append(commands, script.NewCommand("HGET", b.key("settings"), "LowestFirst"))
 	}
 	reply, err := op.Do(ctx, b.slot, commands...)
 	if err != nil {
@@ -70,7 +64,7 @@ func readPlainly[T any](ctx context.Context, b *Board, op *script.Plain[plainRep
 		if reply.lowestFirst != strconv.FormatBool(b.lowestFirst) {
 			return reply.result, false, nil
 		}
-		b.hints.trustOrder()
+		b.hints.order.Renew()
 	}
 	return reply.result, !reply.needsScript, nil
 }
@@ -88,11 +82,8 @@ func (s standings) isOneSet() bool {
 func (b *Board) top(ctx context.Context, op pageOp, n int) (window, error) {
 	size := script.Page("n", n)
 	if !size.Refused() && !b.hints.hasData.Load() {
-		read := script.Command{"ZREVRANGE", b.key("scores"), "0", strconv.Itoa(n - 1), "WITHSCORES"}
-		if b.lowestFirst {
-			read[0] = "ZRANGE"
-		}
-		if w, answered, err := readPlainly(ctx, b, op.plain, read, script.Command{"EXISTS", b.key("data"), b.key("rules")}); answered {
+		commands := b.topCommands(n)
+		if w, answered, err := readPlainly(ctx, b, op.plain, commands.read, commands.exists); answered {
 			return w, err
 		}
 	}
@@ -103,7 +94,25 @@ func (b *Board) top(ctx context.Context, op pageOp, n int) (window, error) {
 	return w, err
 }
 
+func (b *Board) topCommands(n int) *topCommands {
+	if last := b.hints.lastTop.Load(); last != nil && last.n == n {
+		return last
+	}
+	name := "ZREVRANGE"
+	if b.lowestFirst {
+		name = "ZRANGE"
+	}
+	commands := &topCommands{
+		n:      n,
+		read:   script.NewCommand(name, b.key("scores"), "0", strconv.Itoa(n-1), "WITHSCORES"),
+		exists: script.NewCommand("EXISTS", b.key("data"), b.key("rules")),
+	}
+	b.hints.lastTop.Store(commands)
+	return commands
+}
+
 func readTop(r *script.Reply) window {
-	rows := r.Scored()
-	return window{entries: readRows(&rows, 1, new(script.Reply))}
+	return window{entries: script.Scored(r, func(member string, score float64) Entry {
+		return Entry{Member: member, Score: score, Rank: 1}
+	})}
 }

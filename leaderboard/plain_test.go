@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
@@ -125,13 +124,6 @@ func TestTopNoticesABoardThatIsFilledAgainInTheOtherOrder(t *testing.T) {
 		require.NoError(t, b.Remove(t.Context(), "ann"))
 		incr(t, openBoard(t, env, "b", leaderboard.Options{LowestFirst: true}), "bob", 1)
 		assert.ErrorIs(t, errorOf(b.Top(t.Context(), 1)), redkit.ErrConflict, "its own Remove ends the trust")
-
-		laps := openBoard(t, env, "b", leaderboard.Options{LowestFirst: true})
-		top(t, laps, 1)
-		require.NoError(t, env.Client.HSet(t.Context(), keyOf(env, "b", "settings"), "LowestFirst", "false").Err())
-		assert.Eventually(t, func() bool {
-			return errors.Is(errorOf(laps.Top(t.Context(), 1)), redkit.ErrConflict)
-		}, time.Minute, 20*time.Millisecond)
 	})
 }
 

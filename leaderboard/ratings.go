@@ -123,7 +123,7 @@ func (r *Ratings) Get(ctx context.Context, item string) (Summary, error) {
 		return Summary{}, err
 	}
 	prefix := r.slot.Prefix()
-	found, err := plainSummary.Do(ctx, r.slot, script.Command{"HGET", prefix + "sums", item}, script.Command{"GET", prefix + "scale"})
+	found, err := plainSummary.Do(ctx, r.slot, script.NewCommand("HGET", prefix+"sums", item), script.NewCommand("GET", prefix+"scale"))
 	if err == nil && found.scale != r.scaleText && found != (scaledSums{}) {
 		// The scale is another one, or it went between the two commands. The script tells which.
 		found.sums, err = ratingsGet.Do(ctx, r.slot, script.Pack(id))

@@ -145,7 +145,7 @@ func (s standings) get(ctx context.Context, op *script.Op[[]Entry], members []st
 // Count returns the number of members.
 func (s standings) Count(ctx context.Context) (int, error) {
 	if b := s.board; s.isOneSet() {
-		n, answered, err := readPlainly(ctx, b, plainCount, script.Command{"ZCARD", b.key("scores")}, script.Command{"EXISTS", b.key("rules")})
+		n, answered, err := readPlainly(ctx, b, plainCount, script.NewCommand("ZCARD", b.key("scores")), script.NewCommand("EXISTS", b.key("rules")))
 		if answered {
 			return n, err
 		}

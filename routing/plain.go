@@ -19,7 +19,7 @@ var readCandidates = script.Commands(lookupName, func(r *script.Reply) (c candid
 			c.records[i] = records.Text()
 		}
 	}
-	if !r.Nil() {
+	if r.More() && !r.Nil() {
 		c.caseSensitive = r.Text()
 	}
 	return c
@@ -51,12 +51,17 @@ func (t *Table) find(ctx context.Context, path string) (*record, error) {
 // the script a redirect, whose target takes another read, and the wording of a conflict.
 func (t *Table) findPlainly(ctx context.Context, path string) (rec *record, settled bool, err error) {
 	paths := withAncestors(path)
-	// The first entry stores the setting, so it is read last: no record is newer.
-	stored, err := readCandidates.Do(ctx, t.slot,
-		append(script.Command{"HMGET", t.pathsKey}, paths...),
-		script.Command{"HGET", t.settingsKey, "CaseSensitive"})
+	commands := append(make([]script.Command, 0, 2), script.NewCommand("HMGET", t.pathsKey, paths...))
+	if !t.caseTrust.Holds() {
+		// The first entry stores the setting, so it is read last: no record is newer.
+		commands = append(commands, script.NewCommand("HGET", t.settingsKey, "CaseSensitive"))
+	}
+	stored, err := readCandidates.Do(ctx, t.slot, commands...)
 	if err != nil || stored.caseSensitive != "" && stored.caseSensitive != caseSetting(t.keepCase) {
 		return nil, false, err
+	}
+	if stored.caseSensitive != "" {
+		t.caseTrust.Renew()
 	}
 	for i, packed := range stored.records {
 		if packed == "" {

@@ -74,8 +74,9 @@ type Table struct {
 	records  *stale.Cache[string, *record] // by canonical path; nil for a miss
 
 	pathsKey, settingsKey string
-	lookups               atomic.Int64 // in flight
-	lastRedirected        atomic.Bool  // the latest lookup found a redirect
+	caseTrust             instance.Trust // in the stored CaseSensitive
+	lookups               atomic.Int64   // in flight
+	lastRedirected        atomic.Bool    // the latest lookup found a redirect
 }
 
 // New returns the table with this name.

@@ -1,7 +1,10 @@
 package throttle
 
 import (
+	"cmp"
 	"math"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/redkit/redkit/internal/script"
@@ -46,6 +49,9 @@ type Standing struct {
 
 func readResult(r *script.Reply) Result {
 	result := Result{At: r.Clock()}
+	if r.Len() == 1 {
+		result.Policies = []Standing{readAllowed(r)}
+	}
 	for r.Len() > 1 {
 		s := Standing{Remaining: r.Int(), RetryAfter: readWait(r), ResetAfter: readWait(r)}
 		s.Denied = s.RetryAfter > 0
@@ -56,6 +62,17 @@ func readResult(r *script.Reply) Result {
 		result.Blocked, result.RetryAfter, result.ResetAfter = block > 0, block, block
 	}
 	return result
+}
+
+// readAllowed reads the short reply of lua/allow.lua.
+func readAllowed(r *script.Reply) Standing {
+	left, right, _ := strings.Cut(r.Text(), " ")
+	remaining, errLeft := strconv.Atoi(left)
+	reset, errRight := strconv.ParseInt(right, 10, 64)
+	if err := cmp.Or(errLeft, errRight); err != nil {
+		r.Fail(err)
+	}
+	return Standing{Remaining: remaining, ResetAfter: time.Duration(reset) * time.Microsecond}
 }
 
 func readWait(r *script.Reply) time.Duration {

@@ -3,6 +3,7 @@ package script
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 	"sync/atomic"
 	"time"
 )
@@ -18,7 +19,7 @@ const (
 type call struct {
 	ctx    context.Context
 	target *target
-	began  time.Time
+	began  time.Time // when it first boarded a pipeline
 
 	options  *Options
 	args     []Arg // as many for each row
@@ -28,30 +29,82 @@ type call struct {
 
 	tries      int
 	sendSource bool // the next time, as Redis did not know the script
+	wasAborted bool
 
 	left     atomic.Bool              // the caller's context has ended
 	pipeline atomic.Pointer[pipeline] // that may run it
 
-	done   chan struct{}
-	values []any   // for each row that was served, or each command
-	errs   []error // for each row that was served, if any failed
+	done   chan struct{} // gets one token
+	timer  *time.Timer   // for Within
+	reply  Reply         // that the caller is decoding
+	values []any         // for each row that was served, or each command
+	errs   []error       // for each row that was served, if any failed
 	clock  int64
 	err    error // of the whole call
 }
 
 func newCall(ctx context.Context, t *target) *call {
-	return &call{ctx: ctx, target: t, options: t.slot.options, began: time.Now(), rows: 1, done: make(chan struct{})}
+	c, _ := t.slot.client.spareCalls.Get().(*call)
+	if c == nil {
+		c = &call{done: make(chan struct{}, 1)}
+	}
+	c.ctx, c.target, c.options, c.rows = ctx, t, t.slot.options, 1
+	return c
+}
+
+func (c *call) isPlain() bool { return len(c.commands) > 0 }
+
+func (c *call) isGet() bool { return len(c.commands) == 1 && c.commands[0].words[0] == "GET" }
+
+// equal reports whether two calls to one target ask the same.
+func (c *call) equal(other *call) bool {
+	return slices.EqualFunc(c.args, other.args, func(a, b Arg) bool { return a.value == b.value }) &&
+		slices.EqualFunc(c.commands, other.commands, func(a, b Command) bool { return a.key == b.key && slices.Equal(a.words, b.words) })
+}
+
+// recycle keeps a call that is done for use again, unless a pipeline that was
+// given up on may still look at it.
+func (c *call) recycle() {
+	if c.err == nil && !c.wasAborted {
+		spare := &c.target.slot.client.spareCalls
+		clear(c.args)
+		clear(c.commands)
+		*c = call{done: c.done, timer: c.timer, args: c.args[:0], commands: c.commands[:0]}
+		spare.Put(c)
+	}
+}
+
+// Within returns a context under which a call waits for at most d, and then fails with
+// context.DeadlineExceeded. It costs much less than context.WithTimeout, but nothing
+// but the runner heeds it.
+func Within(ctx context.Context, d time.Duration) context.Context { return &within{ctx, d} }
+
+type within struct {
+	context.Context
+	patience time.Duration
 }
 
 // run queues the call and waits for it. If ctx ends first, it returns its error,
 // and whether the call may run all the same.
 func (c *call) run() (sent bool, err error) {
+	var timeout <-chan time.Time
+	if w, ok := c.ctx.(*within); ok {
+		if c.timer == nil {
+			c.timer = time.NewTimer(w.patience)
+		}
+		c.timer.Reset(w.patience)
+		defer c.timer.Stop()
+		timeout = c.timer.C
+	}
 	c.bytes += c.rows * int(c.target.replyBytes.Load())
 	c.enqueue()
 	select {
 	case <-c.done:
 		return true, nil
 	case <-c.ctx.Done():
+		err = c.ctx.Err()
+	case <-timeout:
+		err = context.DeadlineExceeded
 	}
 	select {
 	case <-c.done:
@@ -62,7 +115,7 @@ func (c *call) run() (sent bool, err error) {
 	// sides sees the other.
 	c.left.Store(true)
 	p := c.pipeline.Load()
-	return p != nil && p.mayBeSent(), c.ctx.Err()
+	return p != nil && p.mayBeSent(), err
 }
 
 func (c *call) enqueue() {
@@ -70,9 +123,21 @@ func (c *call) enqueue() {
 	c.target.slot.server.Load().queueFor(c).add(c)
 }
 
+// finish hands the call back to its caller. Nothing else may touch it afterwards.
+func (c *call) finish() { c.done <- struct{}{} }
+
 func (c *call) fail(err error) {
 	c.err = err
-	close(c.done)
+	c.finish()
+}
+
+// dropIfLeft ends a call whose caller has left, and reports whether it did.
+func (c *call) dropIfLeft() bool {
+	left := c.left.Load()
+	if left {
+		c.fail(errAbandoned)
+	}
+	return left
 }
 
 // retry sends a call that did not run again after a pause, or fails it with cause.

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"runtime"
 	"sync"
+	"time"
 	"weak"
 
 	"github.com/redis/go-redis/v9"
@@ -22,6 +23,8 @@ type client struct {
 
 	// readsMaster says that a plain read is sure to go to a master.
 	readsMaster bool
+
+	spareCalls sync.Pool
 
 	mu      sync.Mutex
 	masters map[string]*server // of a Cluster, by address
@@ -76,13 +79,18 @@ func (c *client) serverOf(node *redis.Client) *server {
 	return c.masters[addr]
 }
 
-// withReadTimeout returns the client, or a view of it with a timeout if it has none.
-// Otherwise each connection that goes silent would be lost to its pool for good.
-func (c *client) withReadTimeout() redis.UniversalClient {
-	if plain, ok := c.rdb.(*redis.Client); ok && plain.Options().ReadTimeout <= 0 && !plain.Options().ContextTimeoutEnabled {
-		return plain.WithTimeout(replyTimeout)
+// bounded returns the client and the context with which to send, so that a connection
+// that has gone silent is not lost to its pool for good.
+func (c *client) bounded(ctx context.Context, timeout time.Duration) (redis.UniversalClient, context.Context, context.CancelFunc) {
+	plain, isPlain := c.rdb.(*redis.Client)
+	switch {
+	case !isPlain || plain.Options().ContextTimeoutEnabled:
+		ctx, cancel := context.WithTimeout(ctx, timeout)
+		return c.rdb, ctx, cancel
+	case plain.Options().ReadTimeout <= 0:
+		return plain.WithTimeout(timeout), ctx, func() {}
 	}
-	return c.rdb
+	return plain, ctx, func() {}
 }
 
 // Client checks that rdb is a client that redkit can keep its promises on.

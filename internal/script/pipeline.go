@@ -35,16 +35,17 @@ type pipeline struct {
 
 	mu      sync.Mutex
 	written bool // go-redis has begun to write it to a connection
-	aborted bool
+	ended   bool // it will write nothing more
 }
 
 // board takes the calls whose callers are still there.
 func (p *pipeline) board(calls []*call) {
 	p.calls = make([]*call, 0, len(calls))
 	for _, c := range calls {
-		if c.pipeline.Store(p); c.left.Load() {
-			c.fail(errAbandoned)
-		} else {
+		if c.began.IsZero() {
+			c.began = p.began
+		}
+		if c.pipeline.Store(p); !c.dropIfLeft() {
 			p.calls = append(p.calls, c)
 		}
 	}
@@ -62,18 +63,26 @@ func (p *pipeline) hasCallers() bool {
 func (p *pipeline) beginWrite() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.aborted || !p.written && !p.hasCallers() {
+	if p.ended || !p.written && !p.hasCallers() {
 		return errAbandoned
 	}
 	p.written = true
 	return nil
 }
 
+// end goes before any call is settled. It reports whether the pipeline was written.
+func (p *pipeline) end() (written bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.ended = true
+	return p.written
+}
+
 // mayBeSent tells a caller who has left whether the call may run.
 func (p *pipeline) mayBeSent() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.written || !p.aborted && p.hasCallers()
+	return p.written || !p.ended && p.hasCallers()
 }
 
 // run sends the pipeline and settles its calls. It reports whether its goroutine
@@ -93,6 +102,7 @@ func (p *pipeline) run() (isSender bool) {
 		return false
 	}
 	removed, isSender := p.queue.remove(p, true)
+	p.end()
 	for i := 0; removed && i < len(requests); i++ {
 		requests[i].settle()
 	}
@@ -104,18 +114,20 @@ func (p *pipeline) exchange() ([]*request, error) {
 	if len(p.calls) == 0 {
 		return nil, errAbandoned
 	}
-	// Tracing hooks see the values of the first caller's context.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(p.calls[0].ctx), p.timeout())
-	defer cancel()
 	server, requests := p.queue.server, merge(p.calls)
+	// Tracing hooks see the values of the first caller's context.
+	rdb, ctx, cancel := server.client.bounded(context.WithoutCancel(p.calls[0].ctx), p.timeout())
+	defer cancel()
 	if err := server.checkRoutes(ctx, requests); err != nil {
 		return nil, err
 	}
-	var commands []redis.Cmder
+	commands := make([]redis.Cmder, 0, 2*len(requests))
 	for _, r := range requests {
-		commands = append(commands, r.encode(ctx, p)...)
+		first := len(commands)
+		commands = r.encode(ctx, commands)
+		r.pipeline, r.commands = p, commands[first:]
 	}
-	if server.send(ctx, commands) {
+	if server.send(ctx, rdb, commands) {
 		p.queue.observe(p)
 	}
 	return requests, nil
@@ -126,11 +138,9 @@ func (p *pipeline) abort(cause error) {
 	if removed, _ := p.queue.remove(p, false); !removed {
 		return
 	}
-	p.mu.Lock()
-	p.aborted = true
-	written := p.written
-	p.mu.Unlock()
+	written := p.end()
 	for _, c := range p.calls {
+		c.wasAborted = true
 		switch {
 		case errors.Is(cause, errRerouted):
 			c.enqueue()

@@ -56,7 +56,7 @@ func mixed(t *testing.T, rdb redis.UniversalClient, n int) []outcome[int] {
 		writes[i] = start(t.Context(), incr, slot, counter)
 		reads.Go(func() { assert.Equal(t, i, must(t, get, slot, script.Raw("own"))) })
 		reads.Go(func() {
-			own, err := plainGet.Do(t.Context(), slot, script.Command{"GET", tagged(i) + "own"})
+			own, err := plainGet.Do(t.Context(), slot, script.NewCommand("GET", tagged(i)+"own"))
 			assert.NoError(t, err)
 			assert.Equal(t, i, own)
 		})
@@ -197,7 +197,7 @@ func TestPlainReadsStayOnTheMaster(t *testing.T) {
 	t.Cleanup(func() { _ = rdb.Close() })
 	for _, rdb := range []redis.UniversalClient{rdb, &struct{ redis.UniversalClient }{rdb}} {
 		for range 30 {
-			n, err := plainGet.Do(t.Context(), script.NewSlot(rdb, prefix), script.Command{"GET", prefix + "n"})
+			n, err := plainGet.Do(t.Context(), script.NewSlot(rdb, prefix), script.NewCommand("GET", prefix+"n"))
 			require.NoError(t, err)
 			require.Equal(t, 2, n)
 		}
@@ -211,7 +211,7 @@ func TestPlainReadsSkipAClientSideCache(t *testing.T) {
 	slot := script.NewSlot(cached, prefix)
 	require.NoError(t, env.Client.Set(t.Context(), prefix+"n", 2, 0).Err())
 	for range 5 {
-		_, err := plainGet.Do(t.Context(), slot, script.Command{"GET", prefix + "n"})
+		_, err := plainGet.Do(t.Context(), slot, script.NewCommand("GET", prefix+"n"))
 		require.NoError(t, err)
 	}
 	assert.Contains(t, env.Client.Info(t.Context(), "commandstats").Val(), "cmdstat_get:calls=5,")
@@ -224,17 +224,17 @@ func TestPlainReadsDecodeAlikeOnAnyClient(t *testing.T) {
 		score   float64
 	}
 	read := script.Commands("test: Plain", func(r *script.Reply) row {
-		missing, scored := r.Nil(), r.Scored()
-		return row{missing, scored.Text(), scored.Float()}
+		missing := r.Nil()
+		return script.Scored(r, func(member string, score float64) row { return row{missing, member, score} })[0]
 	})
 	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
 		require.NoError(t, env.Client.ZAdd(t.Context(), prefix+"z", redis.Z{Member: "a\x00", Score: 0.1}).Err())
 		for _, rdb := range []redis.UniversalClient{env.Client, &struct{ redis.UniversalClient }{env.Client}} {
-			slot, top := script.NewSlot(rdb, prefix), script.Command{"ZRANGE", prefix + "z", "0", "0", "WITHSCORES"}
-			got, err := read.Do(t.Context(), slot, script.Command{"GET", prefix + "none"}, top)
+			slot, top := script.NewSlot(rdb, prefix), script.NewCommand("ZRANGE", prefix+"z", "0", "0", "WITHSCORES")
+			got, err := read.Do(t.Context(), slot, script.NewCommand("GET", prefix+"none"), top)
 			require.NoError(t, err)
 			assert.Equal(t, row{true, "a\x00", 0.1}, got)
-			_, err = read.Do(t.Context(), slot, script.Command{"GET", prefix + "z"}, top)
+			_, err = read.Do(t.Context(), slot, script.NewCommand("GET", prefix+"z"), top)
 			assert.Regexp(t, `^test: Plain: .*WRONGTYPE.*\(in GET test:{x}:z\)`, err)
 		}
 	})
@@ -246,7 +246,7 @@ func TestLargeValuesDoNotHoldUpSmallCalls(t *testing.T) {
 		slot, body := script.NewSlot(env.Client, prefix), strings.Repeat("x", 256<<10)
 		require.NoError(t, env.Client.Set(t.Context(), prefix+"large", body, 0).Err())
 		text := script.Commands("test: Text", (*script.Reply).Text)
-		_, err := text.Do(t.Context(), slot, script.Command{"GET", prefix + "large"})
+		_, err := text.Do(t.Context(), slot, script.NewCommand("GET", prefix+"large"))
 		require.NoError(t, err)
 
 		// Large calls never get their replies, so they fill every place in flight.
@@ -258,7 +258,7 @@ func TestLargeValuesDoNotHoldUpSmallCalls(t *testing.T) {
 		var large []<-chan outcome[int]
 		for range 100 {
 			large = append(large, start(t.Context(), size, slot, script.Raw(body)))
-			go func() { _, _ = text.Do(t.Context(), slot, script.Command{"GET", prefix + "large"}) }()
+			go func() { _, _ = text.Do(t.Context(), slot, script.NewCommand("GET", prefix+"large")) }()
 		}
 		for want := 1; want <= 20; want++ {
 			require.Equal(t, want, must(t, incr, slot, counter))
@@ -343,4 +343,32 @@ func TestTheRunnerKeepsNoClientAlive(t *testing.T) {
 		runtime.GC()
 		return client.Value() == nil
 	}, 20*time.Second, 50*time.Millisecond)
+}
+
+func TestGetsThatShareAPipelineEachGetTheirOwnValue(t *testing.T) {
+	testenv.Run(t, func(t *testing.T, env *testenv.Env) {
+		read := script.Commands("test: Plain", func(r *script.Reply) int {
+			if r.Nil() {
+				return 0
+			}
+			return r.Int()
+		})
+		for i := 1; i < 50; i++ {
+			require.NoError(t, env.Client.Set(t.Context(), prefix+strconv.Itoa(i), i, 0).Err())
+		}
+		var merged atomic.Bool
+		env.Client.AddHook(testenv.AfterEach(func(cmd redis.Cmder) { merged.CompareAndSwap(false, cmd.Name() == "mget") }))
+		slot := script.NewSlot(env.Client, prefix)
+		for !merged.Load() {
+			var reads sync.WaitGroup
+			for i := range 300 {
+				reads.Go(func() {
+					n, err := read.Do(t.Context(), slot, script.NewCommand("GET", prefix+strconv.Itoa(i%50)))
+					assert.NoError(t, err)
+					assert.Equal(t, i%50, n)
+				})
+			}
+			reads.Wait()
+		}
+	})
 }

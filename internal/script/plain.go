@@ -3,22 +3,8 @@ package script
 import (
 	"cmp"
 	"context"
-
-	"github.com/redis/go-redis/v9"
+	"fmt"
 )
-
-// A Command is a plain command that only reads: its name, a key, and the rest.
-type Command []string
-
-func (c Command) encode(ctx context.Context) command {
-	args := make([]any, len(c))
-	for i, word := range c {
-		args[i] = word
-	}
-	cmd := redis.NewCmd(ctx, args...)
-	cmd.SetFirstKeyPos(1)
-	return command{Cmd: cmd}
-}
 
 // A Plain is a read that needs no script, which saves Redis most of its work.
 type Plain[T any] struct {
@@ -37,7 +23,8 @@ func (p *Plain[T]) Named(name string) *Plain[T] {
 }
 
 // Do sends commands on keys of the slot, one straight after another. They are not
-// atomic. The caller has checked their arguments.
+// atomic. The caller has checked their arguments. A GET alone may go as a part of an
+// MGET, which takes a key of another type for a missing one.
 func (p *Plain[T]) Do(ctx context.Context, slot *Slot, commands ...Command) (T, error) {
 	if !slot.client.readsMaster {
 		// A script goes to the master, where the commands could go to a replica.
@@ -47,19 +34,20 @@ func (p *Plain[T]) Do(ctx context.Context, slot *Slot, commands ...Command) (T, 
 		return *new(T), p.direct.wrap(err)
 	}
 	c := newCall(ctx, slot.target(p.direct.program))
-	c.commands = commands
+	c.commands = append(c.commands, commands...)
 	if _, err := c.run(); err != nil || c.err != nil {
 		return *new(T), p.direct.wrap(cmp.Or(err, c.err))
 	}
-	return p.direct.read(Reply{values: c.values})
+	defer c.recycle()
+	return p.direct.read(c, c.values)
 }
 
 func packCommands(commands []Command) Arg {
 	var all []Arg
 	for _, command := range commands {
 		var words []Arg
-		for _, word := range command {
-			words = append(words, Raw(word))
+		for _, word := range command.words {
+			words = append(words, Raw(fmt.Sprint(word)))
 		}
 		all = append(all, Pack(words...))
 	}

@@ -13,8 +13,13 @@ const (
 	maxBytes = 256 << 10
 
 	// Few pipelines in flight make large ones, which suits a near server. A second
-	// goes out once so many calls wait, so that Redis and the process both have work.
-	worthASecond = 16
+	// goes out once half of the callers wait, and at least so many. Then Redis serves
+	// one half while the process serves the other.
+	worthASecond = 4
+
+	// Callers often call again at once. After a pipeline of fewer calls than this, the
+	// sender lets them, which keeps them together.
+	yieldBelow = 2 * worthASecond
 
 	// A far server gets a pipeline for each of these in its round trip.
 	pipelineEvery = 100 * time.Microsecond
@@ -26,15 +31,21 @@ const (
 )
 
 // A queue holds the calls that wait for one server, and sends them in pipelines.
-// It has no goroutine while it is empty.
+// It has no goroutine once it has been empty for overdueAfter.
 type queue struct {
 	server *server
+
+	// A sender with nothing to send waits here until the next watch. A new goroutine
+	// for each lone call would have to grow its stack each time.
+	resume chan bool
 
 	mu        sync.Mutex
 	waiting   []*call
 	inFlight  []*pipeline
 	overdue   int           // how many of those are
+	crowd     int           // the calls that were waiting or in flight when a pipeline last ended
 	hasSender bool          // a goroutine is about to take the waiting calls
+	parked    bool          // one is waiting on resume
 	watching  bool          // a timer will call watch
 	roundTrip time.Duration // with no queueing and little work
 }
@@ -50,8 +61,17 @@ func (q *queue) add(c *call) {
 func (q *queue) dispatch() {
 	if !q.hasSender && q.maySend() {
 		q.hasSender = true
-		go q.send()
+		if q.parked {
+			q.unpark(true)
+		} else {
+			go q.send()
+		}
 	}
+}
+
+func (q *queue) unpark(hasWork bool) {
+	q.parked = false
+	q.resume <- hasWork
 }
 
 func (q *queue) maySend() bool {
@@ -59,7 +79,7 @@ func (q *queue) maySend() bool {
 		return false
 	}
 	allowed := max(1, int(q.roundTrip/pipelineEvery))
-	if len(q.waiting) >= worthASecond || q == &q.server.large {
+	if len(q.waiting) >= max(worthASecond, q.crowd/2) || q == &q.server.large {
 		allowed = max(2, allowed)
 	}
 	return len(q.inFlight)-q.overdue < allowed
@@ -67,36 +87,30 @@ func (q *queue) maySend() bool {
 
 // send runs pipelines for as long as calls are waiting for it.
 func (q *queue) send() {
-	growStack(0)
-	for p := q.take(); p != nil; p = q.take() {
-		if !p.run() {
+	for {
+		p, park := q.take()
+		switch {
+		case park && <-q.resume:
+		case p == nil || !p.run():
 			return
-		}
-		if len(p.calls) > 1 {
-			// Callers often call again at once. Letting them keeps them in one pipeline.
+		case len(p.calls) > 1 && len(p.calls) < yieldBelow:
 			runtime.Gosched()
 		}
 	}
 }
 
-// growStack makes room for go-redis's calls while the stack is nearly empty.
-// Growing it in the middle of them costs a lone call several microseconds.
-//
-//go:noinline
-func growStack(i int) byte {
-	var room [8 << 10]byte
-	return room[i]
-}
-
-// take makes a pipeline of the calls that have waited longest, or returns nil.
-func (q *queue) take() *pipeline {
+// take makes a pipeline of the calls that have waited longest. If none may go, it
+// says whether the sender is to wait on resume.
+func (q *queue) take() (p *pipeline, park bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.hasSender = false
 	if !q.maySend() {
-		return nil
+		park = q.watching && !q.parked
+		q.parked = q.parked || park
+		return nil, park
 	}
-	p := &pipeline{queue: q, began: time.Now(), alone: len(q.inFlight) == 0 && len(q.waiting) == 1}
+	p = &pipeline{queue: q, began: time.Now(), alone: len(q.inFlight) == 0 && len(q.waiting) == 1}
 	n, rows := 0, 0
 	for _, c := range q.waiting {
 		if n > 0 && (rows+c.rows > maxRows || p.bytes+c.bytes > maxBytes) {
@@ -112,7 +126,7 @@ func (q *queue) take() *pipeline {
 		time.AfterFunc(overdueAfter, q.watch)
 	}
 	q.dispatch()
-	return p
+	return p, false
 }
 
 // dropFirst takes time in proportion to n, and keeps the room of a list that it empties.
@@ -132,6 +146,10 @@ func (q *queue) remove(p *pipeline, stay bool) (removed, isSender bool) {
 	i := slices.Index(q.inFlight, p)
 	if i < 0 {
 		return false, false
+	}
+	q.crowd = len(q.waiting)
+	for _, other := range q.inFlight {
+		q.crowd += len(other.calls)
 	}
 	q.inFlight = slices.Delete(q.inFlight, i, i+1)
 	if p.overdue {
@@ -175,12 +193,15 @@ func (q *queue) watch() {
 		}
 	}
 	if q.overdue > 0 {
-		q.waiting = slices.DeleteFunc(q.waiting, func(c *call) bool { return c.left.Load() })
+		q.waiting = slices.DeleteFunc(q.waiting, (*call).dropIfLeft)
 	}
 	if q.watching = len(q.inFlight) > 0; q.watching {
 		time.AfterFunc(overdueAfter, q.watch)
 	}
 	q.dispatch()
+	if q.parked {
+		q.unpark(false)
+	}
 	q.mu.Unlock()
 	for _, p := range late {
 		p.abort(errNoReply)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 )
 
 var errCorrupt = errors.New("corrupt record")
@@ -153,18 +155,19 @@ func (r *Reply) List() Reply {
 	return Reply{values: list, parent: r}
 }
 
-// Scored reads the members and scores of a plain command as one list, as Lua gets
-// them. RESP3 sends a list for each pair.
-func (r *Reply) Scored() Reply {
-	list := r.List()
-	if !list.IsList() {
-		return list
+// Scored reads the members and scores of a plain range.
+func Scored[T any](r *Reply, item func(member string, score float64) T) []T {
+	cmd, isDirect := next[*redis.ZSliceCmd](r)
+	if !isDirect {
+		list := r.List()
+		return All(func(r *Reply) T { return item(r.Text(), r.Float()) })(&list)
 	}
-	flat := make([]any, 0, 2*list.Len())
-	for list.More() {
-		flat = append(flat, list.List().values...)
+	items := make([]T, len(cmd.Val()))
+	for i, z := range cmd.Val() {
+		member, _ := z.Member.(string)
+		items[i] = item(member, z.Score)
 	}
-	return Reply{values: flat, parent: r}
+	return items
 }
 
 // Record reads a packed string.

@@ -12,7 +12,7 @@ import (
 )
 
 // A request is the part of a pipeline that is one script call for any number of
-// calls, or the plain commands of one call. Identical reads share their rows.
+// calls, one MGET for their GETs, or the plain commands of one call. Identical reads share their rows.
 type request struct {
 	pipeline *pipeline
 	target   *target
@@ -36,14 +36,15 @@ func merge(calls []*call) []*request {
 		key    string // the packed options, or the key of a plain command
 	}
 	var requests []*request
-	open := map[group]*request{}
+	open := make(map[group]*request)
 	for _, c := range calls {
 		g := group{c.target, c.options.packed}
-		if c.commands != nil {
-			g.key = c.commands[0][1]
+		goesAlone := c.isPlain() && !c.isGet()
+		if goesAlone {
+			g.key = c.commands[0].key
 		}
 		r := open[g]
-		if r == nil || c.commands != nil && !slices.EqualFunc(c.commands, r.calls[0].commands, slices.Equal) {
+		if r == nil || goesAlone && !c.equal(r.calls[0].call) {
 			r = &request{target: c.target}
 			open[g], requests = r, append(requests, r)
 		}
@@ -55,7 +56,7 @@ func merge(calls []*call) []*request {
 func (r *request) add(c *call) {
 	if !r.target.program.writes {
 		for _, earlier := range r.calls {
-			if slices.EqualFunc(earlier.args, c.args, func(a, b Arg) bool { return a.value == b.value }) {
+			if c.equal(earlier.call) {
 				r.calls = append(r.calls, placedCall{c, earlier.row, true})
 				return
 			}
@@ -65,28 +66,23 @@ func (r *request) add(c *call) {
 	r.rows += c.rows
 }
 
-// A command is a go-redis command that the runner sends.
-type command struct {
-	*redis.Cmd
-	writes bool
-}
-
-// NoRetry keeps go-redis from sending a write again after a lost reply, as by
-// default it does.
-func (c command) NoRetry() bool { return c.writes }
-
-// FromRunner lets the project's tests tell it from their own commands.
-func (command) FromRunner() {}
-
-// encode returns the request's commands. lua/lib/batch.lua describes a script's arguments.
-func (r *request) encode(ctx context.Context, p *pipeline) []redis.Cmder {
-	r.pipeline = p
+// encode appends the request's commands. lua/lib/batch.lua describes a script's arguments.
+func (r *request) encode(ctx context.Context, commands []redis.Cmder) []redis.Cmder {
 	first, program := r.calls[0], r.target.program
-	if first.commands != nil {
-		for _, words := range first.commands {
-			r.commands = append(r.commands, words.encode(ctx))
+	if first.isGet() && r.rows > 1 {
+		words := append(make([]any, 0, 1+r.rows), "MGET")
+		for _, c := range r.calls {
+			if !c.shared {
+				words = append(words, c.commands[0].words[1])
+			}
 		}
-		return r.commands
+		return append(commands, Command{words: words}.encode(ctx))
+	}
+	if first.isPlain() {
+		for _, words := range first.commands {
+			commands = append(commands, words.encode(ctx))
+		}
+		return commands
 	}
 	slot, width := r.target.slot, len(first.args)/first.rows
 	args := append(make([]any, 0, 8+len(first.options.values)+r.rows*width), "evalsha", program.sha)
@@ -103,8 +99,10 @@ func (r *request) encode(ctx context.Context, p *pipeline) []redis.Cmder {
 	}
 	cmd := redis.NewCmd(ctx, args...)
 	cmd.SetFirstKeyPos(3)
-	r.commands = []redis.Cmder{command{cmd, program.writes}}
-	return r.commands
+	if program.writes {
+		return append(commands, writeCommand{command{cmd}})
+	}
+	return append(commands, command{cmd})
 }
 
 // MarshalBinary makes the request one of its own arguments: the number of rows.
@@ -132,33 +130,35 @@ func (r *request) settle() {
 		c.sendSource = false
 	}
 	values := make([]any, len(r.commands))
-	for i, cmder := range r.commands {
-		cmd, _ := cmder.(command)
+	for i, cmd := range r.commands {
 		if err := cmd.Err(); err != nil && !errors.Is(err, redis.Nil) {
 			r.failed(cmd, err)
 			return
 		}
-		values[i] = cmd.Val()
+		values[i] = valueOf(cmd)
 	}
 	r.target.replyBytes.Store(int64(sizeOf(values) / r.rows))
-	if r.calls[0].commands == nil {
+	if !r.calls[0].isPlain() {
 		r.settleScript(values[0])
 		return
 	}
+	found, _ := values[0].([]any)
 	for _, c := range r.calls {
-		c.values = values
-		close(c.done)
+		if c.values = values; r.rows > 1 && c.row < len(found) {
+			c.values = found[c.row : c.row+1] // of an MGET
+		}
+		c.finish()
 	}
 }
 
-func (r *request) failed(cmd command, err error) {
-	mayHaveRun := r.written && (cmd.Val() != nil || !refused(err))
-	if r.calls[0].commands != nil && Lasting(err) {
+func (r *request) failed(cmd redis.Cmder, err error) {
+	mayHaveRun := r.written && (valueOf(cmd) != nil || !refused(err))
+	if r.calls[0].isPlain() && Lasting(err) {
 		err = fmt.Errorf("%w (in %s %s)", err, cmd.Args()[0], cmd.Args()[1])
 	}
 	for _, c := range r.calls {
 		switch {
-		case mayHaveRun && cmd.writes:
+		case mayHaveRun && r.target.program.writes:
 			c.fail(unknown(err))
 		case redis.HasErrorPrefix(err, "NOSCRIPT") && cmd.Name() == "evalsha":
 			c.sendSource = true
@@ -191,7 +191,7 @@ func (r *request) settleScript(reply any) {
 		if errs != nil {
 			c.errs = errs[c.row:end]
 		}
-		close(c.done)
+		c.finish()
 	}
 }
 
@@ -227,6 +227,11 @@ func sizeOf(values []any) (size int) {
 			size += len(value)
 		case []any:
 			size += sizeOf(value)
+		case *redis.ZSliceCmd:
+			for _, z := range value.Val() {
+				member, _ := z.Member.(string)
+				size += len(member)
+			}
 		}
 	}
 	return size

@@ -93,9 +93,10 @@ func (op *Op[T]) do(ctx context.Context, slot *Slot, options *Options, giveBack 
 		return zero, op.wrap(err)
 	}
 	c := newCall(ctx, slot.target(op.program))
-	c.options, c.args, c.bytes = options, args, bytesIn(args)
+	c.options, c.args, c.bytes = options, append(c.args, args...), bytesIn(args)
 	sent, err := c.run()
 	if err == nil {
+		defer c.recycle()
 		return op.result(c, 0)
 	}
 	if sent && giveBack != nil {
@@ -137,13 +138,14 @@ func (op *Op[T]) result(c *call, row int) (T, error) {
 	if !isList {
 		values = c.values[row : row+1]
 	}
-	return op.read(Reply{values: values, clock: c.clock})
+	return op.read(c, values)
 }
 
-func (op *Op[T]) read(reply Reply) (T, error) {
-	result := op.decode(&reply)
-	if reply.err != nil {
-		return *new(T), op.wrap(op.program.afterSending(reply.err))
+func (op *Op[T]) read(c *call, values []any) (T, error) {
+	c.reply = Reply{values: values, clock: c.clock}
+	result := op.decode(&c.reply)
+	if err := c.reply.err; err != nil {
+		return *new(T), op.wrap(op.program.afterSending(err))
 	}
 	return result, nil
 }

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,8 @@ type server struct {
 
 func newServer(c *client) *server {
 	s := &server{client: c}
-	s.small.server, s.large.server = s, s
+	s.small.server, s.small.resume = s, make(chan bool, 1)
+	s.large.server, s.large.resume = s, make(chan bool, 1)
 	return s
 }
 
@@ -62,14 +64,15 @@ func (s *server) checkRoutes(ctx context.Context, requests []*request) (err erro
 }
 
 // send leaves a reply or an error in each command, and reports whether Redis answered.
-func (s *server) send(ctx context.Context, commands []redis.Cmder) (answered bool) {
+func (s *server) send(ctx context.Context, rdb redis.UniversalClient, commands []redis.Cmder) (answered bool) {
 	var err error
-	switch rdb := s.client.withReadTimeout(); {
+	switch {
 	case s.replicas > 0:
-		err = s.sendAndWait(ctx, commands)
+		err = s.sendAndWait(ctx, rdb, commands)
 	case len(commands) == 1:
 		// A client-side cache would answer a plain read with what may be stale.
 		err = rdb.Process(redis.WithoutCache(ctx), commands[0])
+		err = cmp.Or(err, commands[0].Err()) // which waits, on an asynchronous AutoPipeliner
 	default:
 		pipe := rdb.Pipeline()
 		_ = pipe.BatchProcess(ctx, commands...) // only queues them
@@ -96,8 +99,8 @@ func (s *server) send(ctx context.Context, commands []redis.Cmder) (answered boo
 // sendAndWait sends WAIT on the connection of the commands, because it covers only
 // the writes made there. Watch is the one way in which any kind of client lends a
 // connection to the master of a key.
-func (s *server) sendAndWait(ctx context.Context, commands []redis.Cmder) error {
-	return s.client.rdb.Watch(ctx, func(conn *redis.Tx) error {
+func (s *server) sendAndWait(ctx context.Context, rdb redis.UniversalClient, commands []redis.Cmder) error {
+	return rdb.Watch(ctx, func(conn *redis.Tx) error {
 		pipe := conn.Pipeline()
 		_ = pipe.BatchProcess(ctx, commands...)
 		wait := pipe.Do(ctx, "wait", s.replicas, waitForReplicas.Milliseconds())

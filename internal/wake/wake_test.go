@@ -16,7 +16,7 @@ import (
 	"github.com/redkit/redkit/internal/wake"
 )
 
-var ring = script.Write("test: Ring", `return each(function(topic) wake(topic) end)`, (*script.Reply).None)
+var ring = script.Write("test: Ring", script.Link("local batch, wake = import 'batch'\nreturn batch(wake)"), (*script.Reply).None)
 
 type ear struct {
 	t     *testing.T

@@ -53,8 +53,7 @@ func (c *Cache[T]) ask(ctx context.Context, shard int, lasts time.Duration, call
 		}
 		defer h.probing.Store(false)
 	}
-	bounded, cancel := context.WithTimeout(ctx, c.opts.Timeout)
-	defer cancel()
+	bounded := script.Within(ctx, c.opts.Timeout)
 	err := c.shards.Before(bounded, look.Name(), lasts)
 	if errors.Is(err, redkit.ErrConflict) {
 		return false, err
@@ -78,7 +77,7 @@ func (c *Cache[T]) ask(ctx context.Context, shard int, lasts time.Duration, call
 func (c *Cache[T]) first(ctx context.Context, key string) (e entry) {
 	answered, refusal := c.ask(ctx, c.in.Shard(key), 0, func(ctx context.Context) (err error) {
 		slot, name := c.locate(key)
-		e, err = get.Do(ctx, slot, script.Command{"GET", name.Value()})
+		e, err = get.Do(ctx, slot, script.NewCommand("GET", name.Value()))
 		return err
 	})
 	// Only an entry that names a shape has an exact TTL.

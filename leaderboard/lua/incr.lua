@@ -5,44 +5,40 @@
 -- Call   member, amount
 -- Reply  the new score
 local prefix, read, write = import 'redis'
-local batch = import 'batch'
+local batch, callCount = import 'batch'
 local settings = import 'settings'
 local lowestFirst, rulesKey = import 'rules'
 
 local scoresKey = prefix .. 'scores'
 
--- A new board, a conflict or a score near 2^53 takes much more code, which is loaded
--- only when one comes.
-local incrInFull, storeInFull
+-- Whether every score is within 4 * 10^15, from where no batch can take it to 2^53,
+-- and what a new board has left to store.
+local allAreSmall, adoptIfNew
 
 local function before()
   local stored = read('HMGET', settings, 'LowestFirst', 'Periods')
-  local agrees = stored[1] == lowestFirst and stored[2] == '[]' and read('EXISTS', rulesKey) == 0
-  -- No batch can take a score from 4 * 10^15 to 2^53.
-  if agrees and read('ZCOUNT', scoresKey, '4e15', '+inf') + read('ZCOUNT', scoresKey, '-inf', '-4e15') == 0 then
-    return
+  if stored[1] ~= lowestFirst or stored[2] ~= '[]' or read('EXISTS', rulesKey) == 1 then
+    local checkCalendar, checkRules, adoptRules = import 'rules'
+    checkCalendar()
+    checkRules()
+    adoptIfNew = adoptRules
   end
-  local add = import 'score'
-  local storeDrafts = import 'drafts'
-  local beginUpdates, update = import 'update'
-  beginUpdates()
-  storeInFull = storeDrafts
-  incrInFull = function(member, amount)
-    return update(member, amount, add)
+  if callCount > 2 then
+    allAreSmall = read('ZCOUNT', scoresKey, '4e15', '+inf') + read('ZCOUNT', scoresKey, '-inf', '-4e15') == 0
   end
 end
 
 local function incr(member, amount)
-  if incrInFull then
-    return incrInFull(member, amount)
+  local score = not allAreSmall and read('ZSCORE', scoresKey, member)
+  if score and math.abs(score + 0) >= 4e15 then
+    local add = import 'score'
+    add(score + 0, amount + 0) -- fails if the sum is not exact
   end
   return write('ZINCRBY', scoresKey, amount, member)
 end
 
-local function after()
-  if storeInFull then
-    storeInFull()
+return batch(incr, before, function()
+  if adoptIfNew then
+    adoptIfNew()
   end
-end
-
-return batch(incr, before, after)
+end)

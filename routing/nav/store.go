@@ -130,7 +130,7 @@ func (s *Store) Links(ctx context.Context, menu string) ([]Link, error) {
 }
 
 func (s *Store) getMenus(names ...string) script.Command {
-	return append(script.Command{"HMGET", s.slot.Prefix() + "menus"}, names...)
+	return script.NewCommand("HMGET", s.slot.Prefix()+"menus", names...)
 }
 
 // Menus returns 1 to 16 menus by name, as they stood at one instant. An unknown

@@ -2,7 +2,8 @@
 --
 -- Keys   use:<key>, use:<key>:<counter>, ever:<key>
 -- Call   the key of the record, cost
--- Reply  what remains, the wait and the reset of each rule; then any wait for a block
+-- Reply  what remains, the wait and the reset of each rule; then any wait for a block.
+--        If one rule allows the call, it may be "<remains> <reset>" instead.
 local read = import 'redis'
 local batch, column = import 'batch'
 local now, rules, readRules = import 'rules'
@@ -58,7 +59,8 @@ local function allow(key, cost)
   else
     repairTTL(key, reset)
   end
-  return {remaining, wait, reset}
+  -- Redis takes much longer to send a list than a string.
+  return wait == 0 and string.format('%d %d', remaining, reset) or {remaining, wait, reset}
 end
 
 return batch(allow, before)

@@ -8,7 +8,7 @@ local versionField, editedField, wallField, authorField, metaField = 3, 4, 5, 6,
 
 -- newRecord puts the id and the time before the fields that Go has packed.
 local function newRecord(id, created, rest)
-  return #id .. ':' .. id .. #created .. ':' .. created .. rest
+  return string.format('%d:%s%d:%s', #id, id, #created, created) .. rest
 end
 
 -- hashFor keeps large records apart, so that reading many from posts is bounded.

@@ -16,7 +16,7 @@ local LOST, USED, ERROR, EXPIRY, LANE, HOLDS = 1, 2, 4, 5, 6, 7
 -- recordStart is a new record's first four fields: no lease lost, no attempt used,
 -- the time due, and no error. Go packs the rest.
 local function recordStart(due)
-  return '1:01:0' .. #due .. ':' .. due .. '0:'
+  return string.format('1:01:0%d:%s0:', #due, due)
 end
 
 -- lostLeases reads the first field of a record, which is one digit, without splitting it.

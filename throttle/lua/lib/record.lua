@@ -41,10 +41,17 @@ local function rewrite(record, changed)
   return kept, last - clock()
 end
 
+local lastMicros, lastTTL
+
 -- saveRecord stores a record that is needed for so long, and returns it.
 local function saveRecord(key, record, micros)
+  -- Many records of a batch end in the same second, and printing is slow.
+  micros = micros - micros % 1e6 + 1e6
+  if micros ~= lastMicros then
+    lastMicros, lastTTL = micros, ttl(micros)
+  end
   -- GET fails on a key of another type, which MGET reads as missing.
-  write('SET', key, record, 'PX', ttl(micros), 'GET')
+  write('SET', key, record, 'PX', lastTTL, 'GET')
   return record
 end
 

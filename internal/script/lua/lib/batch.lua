@@ -9,7 +9,7 @@
 -- Reply    a header, then one value for each call that was served. The header is
 --          the clock; or after failures a list of the clock, whether the script
 --          wrote, and each failure's call (0 for all) and message.
-local prefix, wrote, attempt = import 'redis'
+local prefix, wrote, explain = import 'redis'
 local instant = import 'clock'
 
 local callCount, argumentCount = ARGV[2] + 0, ARGV[3] + 0
@@ -47,7 +47,7 @@ local function wake(topic)
   topics = topics or {}
   if not topics[topic] then
     topics[topic] = true
-    topicsMessage = (topicsMessage or '') .. #topic .. ':' .. topic
+    topicsMessage = (topicsMessage or '') .. string.format('%d:', #topic) .. topic
   end
 end
 
@@ -59,17 +59,17 @@ end
 local function batch(serve, before, after)
   local reply, failures, ok, result = {0, nil}, nil, true, nil
   if before then
-    ok, result = attempt(before)
+    ok, result = pcall(before)
   end
   if ok then
-    local at = lastOption
+    local pcall, unpack, arguments, at = pcall, unpack, ARGV, lastOption
     for call = 1, callCount do
-      local served, value = attempt(serve, unpack(ARGV, at + 1, at + argumentCount))
+      local served, value = pcall(serve, unpack(arguments, at + 1, at + argumentCount))
       reply[call + 1] = served and value or false
       if not served then
         failures = failures or {0, 0}
         table.insert(failures, call)
-        table.insert(failures, value)
+        table.insert(failures, explain(value))
       end
       at, budget = at + argumentCount, budget - 3
       if budget <= 0 then
@@ -77,13 +77,13 @@ local function batch(serve, before, after)
       end
     end
     if after then
-      ok, result = attempt(after)
+      ok, result = pcall(after)
     end
   end
   if not ok then
     failures = failures or {0, 0}
     table.insert(failures, 0)
-    table.insert(failures, result)
+    table.insert(failures, explain(result))
   end
   if topicsMessage then
     -- Only a hint, so an ACL that forbids it does not fail the writes.

@@ -5,7 +5,7 @@ local corrupt = import 'redis'
 local function pack(fields)
   local packed = {}
   for i = 1, #fields do
-    packed[i] = #fields[i] .. ':' .. fields[i]
+    packed[i] = string.format('%d:', #fields[i]) .. fields[i]
   end
   -- miniredis cannot concat more than 2,500 strings at once.
   local joined = table.concat(packed, '', 1, math.min(2000, #packed))

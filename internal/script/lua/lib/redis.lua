@@ -70,18 +70,23 @@ local function corrupt()
   error('corrupt record', 0)
 end
 
+-- explain turns what pcall caught into text.
+local function explain(caught)
+  local failure = type(caught) == 'table' and caught.err or tostring(caught)
+  if command then
+    failure = failure .. ' (in ' .. command .. ' ' .. commandKey .. ')'
+    command = nil
+  end
+  return failure
+end
+
 -- attempt is pcall for a function with one result. A failure is always text.
 local function attempt(step, ...)
   local ok, result = pcall(step, ...)
   if ok then
     return true, result
   end
-  local failure = type(result) == 'table' and result.err or tostring(result)
-  if command then
-    failure = failure .. ' (in ' .. command .. ' ' .. commandKey .. ')'
-    command = nil
-  end
-  return false, failure
+  return false, explain(result)
 end
 
-return {prefix, wrote, read, write, readKeyless, variadic, shrinkFirst, fail, corrupt, attempt}
+return {prefix, wrote, read, write, readKeyless, variadic, shrinkFirst, fail, corrupt, explain, attempt}
