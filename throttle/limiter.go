@@ -18,9 +18,9 @@ var files embed.FS
 
 var (
 	lua    = script.Lua(files)
-	allow  = script.Write("throttle: Allow", lua("allow"), readResult)
+	allow  = script.Write("throttle: Allow", lua("allow"), readDecision)
 	allowN = allow.Named("throttle: AllowN")
-	peek   = script.Repeatable("throttle: Peek", lua("peek"), readResult)
+	peek   = script.Repeatable("throttle: Peek", lua("peek"), readDecision)
 )
 
 var limiters = instance.Declare("throttle: New", "throttle",
@@ -104,15 +104,19 @@ func (l *Limiter) With(p Policy) *Limiter {
 	return view
 }
 
-func (l *Limiter) decide(ctx context.Context, op *script.Op[Result], key string, cost int) (Result, error) {
+func (l *Limiter) decide(ctx context.Context, op *script.Op[decision], key string, cost int) (Result, error) {
 	slot, name := l.record(key)
 	lasts := l.memory
 	if op == peek {
 		lasts = 0
 	}
-	result, err := underRules(ctx, l, op, lasts, slot, name, l.cost(cost))
+	d, err := underRules(ctx, l, op, lasts, slot, name, l.cost(cost))
 	if err != nil {
 		return Result{}, err
+	}
+	result := d.Result
+	if d.charged != "" {
+		result.Policies = []Standing{l.policy.rules[0].standing(d.charged, d.At)}
 	}
 	if result.sum(l.policy); result.Allowed && op != peek {
 		result.Cost = cost

@@ -1,8 +1,8 @@
 package throttle
 
 import (
-	"cmp"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 	"time"
@@ -47,10 +47,16 @@ type Standing struct {
 	RetryAfter, ResetAfter time.Duration
 }
 
-func readResult(r *script.Reply) Result {
+// A decision is the reply of lua/allow.lua or lua/peek.lua.
+type decision struct {
+	Result
+	charged string // the counter, if that is the whole reply
+}
+
+func readDecision(r *script.Reply) decision {
 	result := Result{At: r.Clock()}
 	if r.Len() == 1 {
-		result.Policies = []Standing{readAllowed(r)}
+		return decision{result, r.Text()}
 	}
 	for r.Len() > 1 {
 		s := Standing{Remaining: r.Int(), RetryAfter: readWait(r), ResetAfter: readWait(r)}
@@ -61,18 +67,27 @@ func readResult(r *script.Reply) Result {
 		block := r.Duration()
 		result.Blocked, result.RetryAfter, result.ResetAfter = block > 0, block, block
 	}
-	return result
+	return decision{Result: result}
 }
 
-// readAllowed reads the short reply of lua/allow.lua.
-func readAllowed(r *script.Reply) Standing {
-	left, right, _ := strings.Cut(r.Text(), " ")
-	remaining, errLeft := strconv.Atoi(left)
-	reset, errRight := strconv.ParseInt(right, 10, 64)
-	if err := cmp.Or(errLeft, errRight); err != nil {
-		r.Fail(err)
+// standing works out how a bucket or a window stands from a counter that was charged at
+// a time. lua/lib/algorithms.lua describes the counters.
+func (r rule) standing(counter string, at time.Time) Standing {
+	// The script has just written it, so it parses.
+	next := func() uint64 {
+		_, counter, _ = strings.Cut(counter, " ")
+		n, _ := strconv.ParseUint(counter[:strings.IndexAny(counter, " ;")], 10, 64)
+		return n
 	}
-	return Standing{Remaining: remaining, ResetAfter: time.Duration(reset) * time.Microsecond}
+	left, used := next()-uint64(at.UnixMicro()), next()
+	if isBucket := r.rate > 0; isBucket {
+		rounding := used
+		high, low := bits.Mul64(left, uint64(r.rate))
+		low, borrow := bits.Sub64(low, rounding, 0)
+		whole, part := bits.Div64(high-borrow, low, uint64(r.per))
+		used = whole + min(part, 1)
+	}
+	return Standing{Remaining: r.limit - int(used), ResetAfter: time.Duration(left) * time.Microsecond}
 }
 
 func readWait(r *script.Reply) time.Duration {

@@ -3,7 +3,7 @@
 -- Keys   use:<key>, use:<key>:<counter>, ever:<key>
 -- Call   the key of the record, cost
 -- Reply  what remains, the wait and the reset of each rule; then any wait for a block.
---        If one rule allows the call, it may be "<remains> <reset>" instead.
+--        Or, as Redis is slow to send lists, only the counter that was charged.
 local read = import 'redis'
 local batch, column = import 'batch'
 local now, rules, readRules = import 'rules'
@@ -56,11 +56,10 @@ local function allow(key, cost)
   local remaining, wait, reset, charged = algorithm(rule, key, cost, true, ends, a, b)
   if charged then
     records[key] = saveRecord(key, charged, reset)
-  else
-    repairTTL(key, reset)
+    return charged
   end
-  -- Redis takes much longer to send a list than a string.
-  return wait == 0 and string.format('%d %d', remaining, reset) or {remaining, wait, reset}
+  repairTTL(key, reset)
+  return {remaining, wait, reset}
 end
 
 return batch(allow, before)
