@@ -1,7 +1,7 @@
 -- Adds new posts. The first of a batch takes its id and stores its record at once, so
 -- that a full server or a damaged key fails it before anyone can see it. The later
 -- ones count on from there, and saveGathered stores them together.
-local write, attempt = import 'redis'
+local write, explain, attempt = import 'redis'
 local clock, int = import 'clock'
 local idsKey, postsKey, wallPrefix, authorPrefix = import 'keys'
 local newRecord, hashFor = import 'record'
@@ -54,8 +54,9 @@ local function addPost(wall, author, random, rest, makeRoom)
     write('HSET', postsKey, id, record)
     gathered = {}
   end
-  local ok, failure = attempt(putOnWall, wall, author, id, random, makeRoom)
+  local ok, failure = pcall(putOnWall, wall, author, id, random, makeRoom)
   if not ok then
+    failure = explain(failure)
     -- A key has the wrong type. Checking for that first would double the cost of every post.
     attempt(write, 'ZREM', wallPrefix .. wall, id)
     attempt(write, 'SREM', authorPrefix .. author, id)

@@ -6,9 +6,16 @@ local postsKey, largeKey, authorPrefix = import 'keys'
 
 local versionField, editedField, wallField, authorField, metaField = 3, 4, 5, 6, 7
 
--- newRecord puts the id and the time before the fields that Go has packed.
+-- What goes before and after the id of a new record. Printing is slow, so a batch does it once.
+local idLength, beforeID, afterID
+
+-- newRecord puts the id and the time, which is the same for a whole batch, before the
+-- fields that Go has packed.
 local function newRecord(id, created, rest)
-  return string.format('%d:%s%d:%s', #id, id, #created, created) .. rest
+  if #id ~= idLength then
+    idLength, beforeID, afterID = #id, string.format('%d:', #id), string.format('%d:%s', #created, created)
+  end
+  return beforeID .. id .. afterID .. rest
 end
 
 -- hashFor keeps large records apart, so that reading many from posts is bounded.
