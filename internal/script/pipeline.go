@@ -40,6 +40,8 @@ type pipeline struct {
 
 // board takes the calls whose callers are still there.
 func (p *pipeline) board(calls []*call) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	p.calls = make([]*call, 0, len(calls))
 	for _, c := range calls {
 		if c.began.IsZero() {

@@ -93,7 +93,9 @@ func TestEachWriteOfACutPipelineIsAppliedOnceOrUnknown(t *testing.T) {
 		const slots = 60
 		numberSlots(t, env, slots)
 		unknown := 0
-		for _, cut := range []int{150, 400, 650} {
+		// A cut may fall among the reads alone.
+		for round := 0; round < 3 || unknown == 0; round++ {
+			cut := 50 + round*250%650
 			rdb, proxy := env.Proxied()
 			mixed(t, rdb, slots) // opens connections, and loads the scripts
 			for i := range slots {
@@ -112,7 +114,6 @@ func TestEachWriteOfACutPipelineIsAppliedOnceOrUnknown(t *testing.T) {
 			}
 			require.Equal(t, 1, proxy.Dropped())
 		}
-		assert.Positive(t, unknown)
 	})
 }
 
