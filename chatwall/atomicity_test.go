@@ -36,26 +36,26 @@ func (h interleave) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.Pr
 func TestGetIsExactWhenAWriteComesBetweenItsCommands(t *testing.T) {
 	run(t, func(t *testing.T, env *testenv.Env, s store) {
 		ctx, long := t.Context(), strings.Repeat("l", 5000)
-		get := func(id int64, before int, write func() error) (chatwall.Post, error) {
+		get := func(id int64, write func() error) (chatwall.Post, error) {
 			client := env.Connect(&redis.Options{})
-			client.AddHook(interleave{before: before, write: func() { assert.NoError(t, write()) }})
+			client.AddHook(interleave{before: 1, write: func() { assert.NoError(t, write()) }})
 			return open(t, env, client, chatwall.Options{}).Get(ctx, "a", id)
 		}
-		for _, before := range []int{1, 2} {
-			id := s.say("a", long).ID
-			got, err := get(id, before, func() error {
-				_, err := s.Edit(ctx, "a", id, chatwall.Change{Body: "short"})
+		for _, bodies := range [][2]string{{long, "short"}, {"short", long}} {
+			id := s.say("a", bodies[0]).ID
+			got, err := get(id, func() error {
+				_, err := s.Edit(ctx, "a", id, chatwall.Change{Body: bodies[1]})
 				return err
 			})
 			require.NoError(t, err)
-			assert.Equal(t, "short", got.Body)
+			assert.Equal(t, bodies[1], got.Body)
 
-			id = s.say("a", long).ID
-			_, err = get(id, before, func() error { return s.Move(ctx, "a", id, "b") })
+			id = s.say("a", bodies[0]).ID
+			_, err = get(id, func() error { return s.Move(ctx, "a", id, "b") })
 			assert.ErrorIs(t, err, redkit.ErrNotFound)
 
-			id = s.say("a", long).ID
-			_, err = get(id, before, func() error { return s.DeleteWall(ctx, "a") })
+			id = s.say("a", bodies[0]).ID
+			_, err = get(id, func() error { return s.DeleteWall(ctx, "a") })
 			assert.ErrorIs(t, err, redkit.ErrNotFound)
 		}
 	})
@@ -63,7 +63,7 @@ func TestGetIsExactWhenAWriteComesBetweenItsCommands(t *testing.T) {
 
 func TestGetCountAndWallsNeedNoScript(t *testing.T) {
 	run(t, func(t *testing.T, env *testenv.Env, s store) {
-		ctx, posts := t.Context(), []chatwall.Post{s.say("a b", "small"), s.say("a b", mixedBody(9))}
+		ctx, posts := t.Context(), []chatwall.Post{s.say("a b", "small"), s.say("a b", strings.Repeat("m", 1500))}
 		for _, protocol := range []int{2, 3} {
 			client := env.Connect(&redis.Options{Protocol: protocol})
 			client.AddHook(testenv.Hook{Before: func(cmd redis.Cmder) { assert.NotContains(t, cmd.Name(), "eval") }})

@@ -40,10 +40,7 @@ func readLookup(r *script.Reply) lookup {
 		return lookup{}
 	}
 	_ = r.Float() // the score
-	for r.More() {
-		if r.Nil() {
-			continue
-		}
+	if !r.Nil() {
 		if record := r.Record(); record.More() {
 			p, wall := readRecord(&record)
 			return lookup{true, p, wall}
@@ -62,8 +59,7 @@ func (s *Store) Get(ctx context.Context, wall string, id int64) (Post, error) {
 	// or as it stood when the wall was deleted, during this call.
 	got, err := getPost.Do(ctx, s.slot,
 		script.NewCommand("ZSCORE", s.key("wall:", on).Value(), member.Value()),
-		script.NewCommand("HGET", s.slot.Prefix()+"posts", member.Value()),
-		script.NewCommand("HGET", s.slot.Prefix()+"large", member.Value()))
+		script.NewCommand("HGET", s.slot.Prefix()+"posts", member.Value()))
 	if err != nil {
 		return Post{}, err
 	}
@@ -72,8 +68,8 @@ func (s *Store) Get(ctx context.Context, wall string, id int64) (Post, error) {
 		return got.post, nil
 	}
 	if got.wasOnWall {
-		// A write came between the commands, perhaps an edit that moved the record
-		// from one hash to the other. The script reads them all at once.
+		// A write came between the commands, or the record is a large one. Those are
+		// left to the script, whose budget keeps many from holding up other calls.
 		posts, err := s.fetch(ctx, fetchOne, nil, wall, []script.Arg{member})
 		if err != nil {
 			return Post{}, err

@@ -33,8 +33,8 @@
 //
 // A call on one post takes O(log n), and Recent, After and Before that plus the
 // posts that they return. DeleteWall, DeleteByAuthor and Import work in short
-// steps, between which Redis serves others. Get, Count and Walls are plain
-// commands, and the other calls are scripts.
+// steps, between which Redis serves others. Count, Walls and Get are plain
+// commands, and the other calls are scripts. Get of a post over 2 KiB takes both.
 //
 // A Store keeps up to 16 MiB of what Recent has returned. Each call sends the
 // position of its copy, and Redis sends back only the newer posts when the log

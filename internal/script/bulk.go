@@ -44,9 +44,9 @@ func isUnknown(err error) bool { return errors.Is(err, redkit.ErrOutcomeUnknown)
 // doSome makes one call of the first rows, and returns the outcomes of those served.
 func (op *Op[T]) doSome(ctx context.Context, slot *Slot, rows [][]Arg) []Outcome[T] {
 	c := newCall(ctx, slot.target(op.program))
-	for c.rows = 0; c.rows < min(len(rows), maxRows) && c.bytes < maxBytes; c.rows++ {
+	for c.rows = 0; c.rows < min(len(rows), maxRows) && c.argBytes < maxBytes; c.rows++ {
 		c.args = append(c.args, rows[c.rows]...)
-		c.bytes += bytesIn(rows[c.rows])
+		c.argBytes += bytesIn(rows[c.rows])
 	}
 	sent, err := c.run()
 	outcomes := make([]Outcome[T], c.rows)

@@ -25,7 +25,8 @@ type call struct {
 	args     []Arg // as many for each row
 	rows     int   // 1, or more for DoAll
 	commands []Command
-	bytes    int // that it sends, and is likely to get back
+
+	argBytes, replyBytes int // the second is a guess
 
 	tries      int
 	sendSource bool // the next time, as Redis did not know the script
@@ -51,6 +52,8 @@ func newCall(ctx context.Context, t *target) *call {
 	c.ctx, c.target, c.options, c.rows = ctx, t, t.slot.options, 1
 	return c
 }
+
+func (c *call) bytes() int { return c.argBytes + c.replyBytes }
 
 func (c *call) isPlain() bool { return len(c.commands) > 0 }
 
@@ -96,7 +99,6 @@ func (c *call) run() (sent bool, err error) {
 		defer c.timer.Stop()
 		timeout = c.timer.C
 	}
-	c.bytes += c.rows * int(c.target.replyBytes.Load())
 	c.enqueue()
 	select {
 	case <-c.done:
@@ -119,6 +121,7 @@ func (c *call) run() (sent bool, err error) {
 }
 
 func (c *call) enqueue() {
+	c.replyBytes = max(c.replyBytes, c.rows*int(c.target.replyBytes.Load()))
 	c.pipeline.Store(nil)
 	c.target.slot.server.Load().queueFor(c).add(c)
 }

@@ -87,7 +87,7 @@ func (c *client) bounded(ctx context.Context, timeout time.Duration) (redis.Univ
 	case !isPlain || plain.Options().ContextTimeoutEnabled:
 		ctx, cancel := context.WithTimeout(ctx, timeout)
 		return c.rdb, ctx, cancel
-	case plain.Options().ReadTimeout <= 0:
+	case plain.Options().ReadTimeout <= 0 || plain.Options().ReadTimeout > timeout+time.Second: // its default is 5 s
 		return plain.WithTimeout(timeout), ctx, func() {}
 	}
 	return plain, ctx, func() {}

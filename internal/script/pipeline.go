@@ -148,6 +148,10 @@ func (p *pipeline) abort(cause error) {
 			c.enqueue()
 		case written && c.target.program.writes:
 			c.fail(unknown(cause))
+		case errors.Is(cause, errNoReply) && !c.target.program.writes:
+			// The replies may be larger than they were taken for.
+			c.replyBytes = max(c.replyBytes, largeCall)
+			c.retry(cause)
 		default:
 			c.retry(cause)
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 	"weak"
@@ -184,6 +185,45 @@ func TestARedirectedWriteWithALostReplyIsUnknown(t *testing.T) {
 	}
 }
 
+// So it does with the error of a dial, if its own second try gets a connection.
+func TestAWriteAfterAFailedDialWithALostReplyIsUnknown(t *testing.T) {
+	t.Parallel()
+	env := testenv.Real(t)
+	proxy := testenv.NewProxy(t, env.Addr)
+	var refusals atomic.Int64
+	rdb := redis.NewClusterClient(&redis.ClusterOptions{
+		ClusterSlots: func(context.Context) ([]redis.ClusterSlot, error) {
+			return []redis.ClusterSlot{{End: 16383, Nodes: []redis.ClusterNode{{Addr: env.Addr}}}}, nil
+		},
+		DialerRetries: 1,
+		Dialer: func(ctx context.Context, network, addr string) (net.Conn, error) {
+			if refusals.Add(-1) >= 0 {
+				return nil, &net.OpError{Op: "dial", Net: network, Err: syscall.ECONNREFUSED}
+			}
+			return proxy.Dial(ctx, network, addr)
+		},
+	})
+	t.Cleanup(func() { _ = rdb.Close() })
+	must(t, incr, script.NewSlot(rdb, prefix), script.Raw("load"))
+	rdb.AddHook(&pipelines{before: func() {
+		proxy.Cut()
+		refusals.Store(2) // for a pipeline's own pool, and then the shared one
+		proxy.DropNextReply()
+	}})
+	for round := 0; proxy.Dropped() < 3; round++ {
+		key := "n" + strconv.Itoa(round)
+		var calls []<-chan outcome[int]
+		for i := range 20 {
+			calls = append(calls, start(t.Context(), incr, script.NewSlot(rdb, tagged(i)), script.Raw(key)))
+		}
+		for i, call := range calls {
+			<-call
+			applied, _ := env.Client.Get(t.Context(), tagged(i)+key).Int()
+			require.LessOrEqual(t, applied, 1)
+		}
+	}
+}
+
 func TestPlainReadsStayOnTheMaster(t *testing.T) {
 	t.Parallel()
 	master, replica := testenv.Real(t), testenv.Real(t)
@@ -276,7 +316,7 @@ func TestCallsEndAndResumeWhateverTheClientsTimeouts(t *testing.T) {
 	var clients sync.WaitGroup
 	for _, o := range []*redis.Options{{ReadTimeout: -1, ContextTimeoutEnabled: true}, {ReadTimeout: -1}, {ReadTimeout: time.Hour}} {
 		proxy := testenv.NewProxy(t, env.Addr)
-		o.Dialer, o.PoolSize = proxy.Dial, 20
+		o.Dialer, o.PoolSize = proxy.Dial, 10
 		slot := script.NewSlot(env.Connect(o), prefix)
 		must(t, incr, slot, counter)
 		clients.Go(func() {

@@ -1,10 +1,13 @@
 package script
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 )
+
+// leastPlainReply is the least that a plain read counts as. No budget bounds its reply
+// as it does a script's, so this keeps a pipeline to 64 of them.
+const leastPlainReply = maxBytes / 64
 
 // A Plain is a read that needs no script, which saves Redis most of its work.
 type Plain[T any] struct {
@@ -35,8 +38,13 @@ func (p *Plain[T]) Do(ctx context.Context, slot *Slot, commands ...Command) (T, 
 	}
 	c := newCall(ctx, slot.target(p.direct.program))
 	c.commands = append(c.commands, commands...)
-	if _, err := c.run(); err != nil || c.err != nil {
-		return *new(T), p.direct.wrap(cmp.Or(err, c.err))
+	c.replyBytes = leastPlainReply
+	_, err := c.run()
+	if err == nil {
+		err = c.err
+	}
+	if err != nil {
+		return *new(T), p.direct.wrap(err)
 	}
 	defer c.recycle()
 	return p.direct.read(c, c.values)

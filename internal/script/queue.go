@@ -113,10 +113,10 @@ func (q *queue) take() (p *pipeline, park bool) {
 	p = &pipeline{queue: q, began: time.Now(), alone: len(q.inFlight) == 0 && len(q.waiting) == 1}
 	n, rows := 0, 0
 	for _, c := range q.waiting {
-		if n > 0 && (rows+c.rows > maxRows || p.bytes+c.bytes > maxBytes) {
+		if n > 0 && (rows+c.rows > maxRows || p.bytes+c.bytes() > maxBytes) {
 			break
 		}
-		n, rows, p.bytes = n+1, rows+c.rows, p.bytes+c.bytes
+		n, rows, p.bytes = n+1, rows+c.rows, p.bytes+c.bytes()
 	}
 	p.board(q.waiting[:n])
 	q.waiting = dropFirst(q.waiting, n)

@@ -112,11 +112,10 @@ func (r *request) MarshalBinary() ([]byte, error) {
 	if err := r.pipeline.beginWrite(); err != nil {
 		return nil, err
 	}
-	if r.written {
-		// go-redis follows a redirection. It would keep that as the command's error
-		// if the next reply were lost, and the write would pass for one that never ran.
-		r.commands[0].SetErr(nil)
-	}
+	// On a Cluster, go-redis tries again after a redirection or a failure to connect.
+	// It would keep that as the command's error if the next reply were lost, and the
+	// write would pass for one that never ran.
+	r.commands[0].SetErr(nil)
 	r.written = true
 	return []byte(r.String()), nil
 }
@@ -137,11 +136,11 @@ func (r *request) settle() {
 		}
 		values[i] = valueOf(cmd)
 	}
-	r.target.replyBytes.Store(int64(sizeOf(values) / r.rows))
 	if !r.calls[0].isPlain() {
 		r.settleScript(values[0])
 		return
 	}
+	r.target.noteReply(sizeOf(values) / r.rows)
 	found, _ := values[0].([]any)
 	for _, c := range r.calls {
 		if c.values = values; r.rows > 1 && c.row < len(found) {
@@ -181,6 +180,7 @@ func (r *request) settleScript(reply any) {
 		}
 		return
 	}
+	r.target.noteReply(sizeOf(values) / served)
 	for _, c := range r.calls {
 		end := min(c.row+c.rows, served)
 		if c.row >= end {

@@ -93,7 +93,7 @@ func (op *Op[T]) do(ctx context.Context, slot *Slot, options *Options, giveBack 
 		return zero, op.wrap(err)
 	}
 	c := newCall(ctx, slot.target(op.program))
-	c.options, c.args, c.bytes = options, append(c.args, args...), bytesIn(args)
+	c.options, c.args, c.argBytes = options, append(c.args, args...), bytesIn(args)
 	sent, err := c.run()
 	if err == nil {
 		defer c.recycle()

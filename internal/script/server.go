@@ -37,7 +37,7 @@ func newServer(c *client) *server {
 }
 
 func (s *server) queueFor(c *call) *queue {
-	if c.bytes >= largeCall {
+	if c.bytes() >= largeCall {
 		return &s.large
 	}
 	return &s.small

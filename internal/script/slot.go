@@ -38,7 +38,12 @@ func NewOptions(options ...Arg) *Options {
 type target struct {
 	slot       *Slot
 	program    *program
-	replyBytes atomic.Int64 // for each row, the last time
+	replyBytes atomic.Int64 // that a row is likely to get
+}
+
+// noteReply forgets a large reply slowly, as a guess that is too low costs other calls.
+func (t *target) noteReply(bytesPerRow int) {
+	t.replyBytes.Store(max(int64(bytesPerRow), t.replyBytes.Load()*3/4))
 }
 
 // NewSlot returns the slot of the keys that start with prefix. The options go with

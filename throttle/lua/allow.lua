@@ -3,7 +3,8 @@
 -- Keys   use:<key>, use:<key>:<counter>, ever:<key>
 -- Call   the key of the record, cost
 -- Reply  what remains, the wait and the reset of each rule; then any wait for a block.
---        Or, as Redis is slow to send lists, only the counter that was charged.
+--        Or, as Redis is slow to send lists, only the counter that was charged,
+--        from which rule.standing in result.go works out the rest.
 local read = import 'redis'
 local batch, column = import 'batch'
 local now, rules, readRules = import 'rules'
@@ -20,7 +21,8 @@ local function before()
   readRules()
   rule = not rules[2] and rules[1]
   local letter = rule and rule.letter
-  algorithm = letter == 'b' and tokenBucket or (letter == 'f' or letter == 'c') and fixedWindow
+  local isBucket, isFixed, isCalendar = letter == 'b', letter == 'f', letter == 'c'
+  algorithm = isBucket and tokenBucket or (isFixed or isCalendar) and fixedWindow
   local keys = column(1)
   local found = read('MGET', unpack(keys))
   for i = 1, #keys do
@@ -44,6 +46,8 @@ end
 local function allow(key, cost)
   cost = cost + 0
   local record = records[key]
+  -- a and b are the algorithm's numbers. A deadline after rule.latest is from another
+  -- policy, or from a clock that was ahead.
   local id, ends, a, b = onlyCounter(record)
   ends = ends and ends + 0
   local isUsual = algorithm and cost > 0 and (record == '' or id == rule.id and ends <= rule.latest)
