@@ -21,7 +21,8 @@ const (
 	// sender lets them, which keeps them together.
 	yieldBelow = 2 * worthASecond
 
-	// A far server gets a pipeline for each of these in its round trip.
+	// A far server gets a pipeline for each of these in its round trip, and each
+	// waits for twice its share of the callers, which keeps batches large.
 	pipelineEvery = 100 * time.Microsecond
 	maxInFlight   = 16
 
@@ -78,7 +79,10 @@ func (q *queue) maySend() bool {
 	if len(q.waiting) == 0 || len(q.inFlight) == maxInFlight {
 		return false
 	}
-	allowed := max(1, int(q.roundTrip/pipelineEvery))
+	allowed := 1
+	if far := min(int(q.roundTrip/pipelineEvery), maxInFlight); far > 1 && len(q.waiting) >= 2*q.crowd/far {
+		allowed = far
+	}
 	if len(q.waiting) >= max(worthASecond, q.crowd/2) || q == &q.server.large {
 		allowed = max(2, allowed)
 	}
