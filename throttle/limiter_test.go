@@ -205,6 +205,7 @@ func TestManyPoliciesMakeShortBatches(t *testing.T) {
 		"Refund": func(key string, charge throttle.Result) error { return l.Refund(t.Context(), key, charge, 1) },
 	} {
 		charge := allowN(t, l, "first", 1)
+		require.NoError(t, call("first", charge)) // loads the script, as Scripts counts no EVAL
 		before := env.Scripts()
 		var group sync.WaitGroup
 		for i := range keys {
