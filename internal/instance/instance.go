@@ -17,7 +17,7 @@ import (
 // MaxShards bounds Options.Shards.
 const MaxShards = 1024
 
-// SettingsLayout is the key of a pattern whose scripts use script.Settings.
+// SettingsLayout is the key of a pattern whose scripts import the Lua module settings.
 var SettingsLayout = keys.Layout{Template: "settings", Type: keys.Hash, Description: "The options on which all processes must agree, by name."}
 
 // A Pattern is a type of instance, with its declared keys.
